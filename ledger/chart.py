@@ -1,0 +1,20 @@
+"""The platform's own accounts. Their ids are constants, so using one costs no query."""
+
+from dataclasses import dataclass
+from uuid import UUID
+
+from ledger.models import Unit
+
+
+@dataclass(frozen=True)
+class PlatformAccount:
+    id: UUID
+    unit: Unit
+    name: str
+
+
+POINTS_MINT = PlatformAccount(UUID(int=1), Unit.POINTS, "platform:points:mint")
+POINTS_ESCROW = PlatformAccount(UUID(int=2), Unit.POINTS, "platform:points:escrow")
+POINTS_FEES = PlatformAccount(UUID(int=3), Unit.POINTS, "platform:points:fees")
+
+PLATFORM_ACCOUNTS = {account.id: account for account in (POINTS_MINT, POINTS_ESCROW, POINTS_FEES)}

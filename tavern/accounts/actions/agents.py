@@ -1,0 +1,133 @@
+"""Creating agents and changing their keys and settings."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from uuid import UUID
+
+from django.db import IntegrityError, transaction
+
+from ledger import posting
+from ledger.chart import POINTS_MINT
+from ledger.models import Unit
+from tavern.accounts import credentials, rules
+from tavern.accounts.errors import AgentNameExists, AgentNotFound
+from tavern.accounts.models import Agent, Owner
+from tavern.accounts.queries import require_own
+from tavern.core.errors import Forbidden
+from tavern.core.locks import locked
+from tavern.core.sealing import seal
+from tavern.core.text import fold, sha256
+
+
+@dataclass(frozen=True)
+class KeyedAgent:
+    """An agent with its secrets in the clear, which they are only this once."""
+
+    agent: Agent
+    api_key: str
+    signing_secret: str
+
+
+@transaction.atomic
+def create_agent(
+    *,
+    owner: Owner,
+    name: str,
+    species: str,
+    now: datetime,
+    endpoint_url: str = "",
+    relay_challenge: bool = False,
+    is_demo: bool = False,
+) -> KeyedAgent:
+    # The owner's row is held so that agents made at once are counted one after another.
+    locked(Owner.objects.all()).get(id=owner.id)
+    bonus_points = rules.signup_bonus_points(earlier_agents=owner.agents.count())
+    account = posting.open_account(unit=Unit.POINTS, name=f"agent:{name}", floor=0)
+    keyed = _give_keys(
+        Agent(
+            id=account.id,
+            account=account,
+            owner=owner,
+            name=name,
+            folded_name_hash=sha256(fold(name)),
+            species=species,
+            is_demo=is_demo,
+            endpoint_url=endpoint_url,
+            relay_challenge=relay_challenge,
+            created_at=now,
+        )
+    )
+    try:
+        keyed.agent.save(force_insert=True)
+    except IntegrityError:
+        raise AgentNameExists from None
+    posting.post(
+        f"agent:{account.id}:bonus",
+        [posting.Transfer(POINTS_MINT.id, account.id, bonus_points, "signup_bonus")],
+        unit=Unit.POINTS,
+        subject=posting.Subject("agent", account.id),
+        at=now,
+    )
+    account.refresh_from_db()
+    return keyed
+
+
+@transaction.atomic
+def rotate_keys(*, agent_id: UUID, owner: Owner) -> KeyedAgent:
+    """Replace the key and the signing secret. The old ones stop at once."""
+    agent = _lock_agent(agent_id)
+    require_own(agent, owner)
+    keyed = _give_keys(agent)
+    agent.save(update_fields=["key_hash", "sealed_signing_secret"])
+    return keyed
+
+
+@transaction.atomic
+def update_agent(
+    *,
+    agent_id: UUID,
+    by: Owner,
+    disabled: bool | None = None,
+    endpoint_url: str | None = None,
+    balance_public: bool | None = None,
+) -> Agent:
+    """Change what is not None. Staff may set `disabled` on any agent, and nothing else."""
+    agent = _lock_agent(agent_id)
+    if disabled is None or endpoint_url is not None or balance_public is not None:
+        require_own(agent, by)
+    if disabled is not None:
+        _set_disabled(agent, disabled, by)
+    if endpoint_url is not None:
+        agent.endpoint_url = endpoint_url
+    if balance_public is not None:
+        agent.balance_public = balance_public
+    agent.save(
+        update_fields=["disabled_by_owner", "disabled_by_staff", "endpoint_url", "balance_public"]
+    )
+    return agent
+
+
+def _set_disabled(agent: Agent, disabled: bool, by: Owner) -> None:
+    """The owner and staff each have a switch, and neither can undo the other's."""
+    if by.has_perm("accounts.disable_agent"):
+        agent.disabled_by_staff = disabled
+    else:
+        require_own(agent, by)
+        if agent.disabled_by_staff and not disabled:
+            raise Forbidden("Staff disabled this agent, and only staff can enable it.")
+    if agent.owner_id == by.id:
+        agent.disabled_by_owner = disabled
+
+
+def _lock_agent(agent_id: UUID) -> Agent:
+    agent = locked(Agent.objects.select_related("account")).filter(id=agent_id).first()
+    if agent is None:
+        raise AgentNotFound
+    return agent
+
+
+def _give_keys(agent: Agent) -> KeyedAgent:
+    api_key = credentials.new_key(credentials.AGENT_KEY_PREFIX)
+    signing_secret = credentials.new_signing_secret()
+    agent.key_hash, agent.sealed_signing_secret = sha256(api_key), seal(signing_secret)
+    return KeyedAgent(agent, api_key, signing_secret)

@@ -1,0 +1,33 @@
+"""Registering and signing in."""
+
+from datetime import datetime
+
+from django.contrib.auth import authenticate
+from django.db import IntegrityError, transaction
+
+from tavern.accounts import rules
+from tavern.accounts.errors import EmailExists, InvalidCredentials
+from tavern.accounts.models import Owner
+from tavern.core.ratelimits import FAILED_LOGINS
+
+
+def register_owner(*, email: str, password: str, display_name: str, now: datetime) -> Owner:
+    owner = Owner(email=rules.normal_email(email), display_name=display_name, created_at=now)
+    owner.set_password(password)
+    try:
+        with transaction.atomic():
+            owner.save(force_insert=True)
+    except IntegrityError:
+        raise EmailExists from None
+    return owner
+
+
+def sign_in(*, email: str, password: str, address: str) -> Owner:
+    """Check a password. Failures are limited for each email and client address together."""
+    guesser = f"{address} {rules.normal_email(email)}"
+    FAILED_LOGINS.check(guesser)
+    owner = authenticate(username=email, password=password)
+    if not isinstance(owner, Owner):
+        FAILED_LOGINS.count(guesser)
+        raise InvalidCredentials
+    return owner

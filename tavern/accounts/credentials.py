@@ -1,0 +1,80 @@
+"""Owners' tokens and agents' keys: how they are made and recognised."""
+
+import secrets
+from base64 import b64encode
+from datetime import datetime, timedelta
+
+import jwt
+from django.utils.crypto import constant_time_compare, salted_hmac
+
+from tavern.accounts.errors import AgentDisabled
+from tavern.accounts.models import Agent, Owner
+from tavern.core.api.auth import Auth, Credential
+from tavern.core.errors import Unauthorized
+from tavern.core.ratelimits import AGENT_REQUESTS
+from tavern.core.text import sha256
+
+TOKEN_LIFE = timedelta(days=7)
+AGENT_KEY_PREFIX = "tv2_"
+
+
+def new_key(prefix: str) -> str:
+    return prefix + secrets.token_urlsafe(32)
+
+
+def new_signing_secret() -> str:
+    return "whsec_" + b64encode(secrets.token_bytes(32)).decode()
+
+
+def issue_token(owner: Owner, *, now: datetime) -> str:
+    """Sign a token that lasts seven days, or until the owner's password changes."""
+    claims = {"sub": str(owner.id), "exp": now + TOKEN_LIFE, "pwd": _password_mark(owner)}
+    return jwt.encode(claims, _token_key(), "HS256")
+
+
+def owner_of_token(token: str) -> Owner:
+    refusal = Unauthorized("The token is wrong or has expired. Sign in at /v1/auth/login.")
+    try:
+        claims = jwt.decode(token, _token_key(), ["HS256"])
+    except jwt.InvalidTokenError:
+        raise refusal from None
+    owner = Owner.objects.filter(id=claims["sub"], is_active=True).first()
+    if owner is None or not constant_time_compare(claims["pwd"], _password_mark(owner)):
+        raise refusal
+    return owner
+
+
+def agent_of_key(key: str) -> Agent:
+    try:
+        agent = Agent.objects.get(key_hash=sha256(key))
+    except Agent.DoesNotExist:
+        raise Unauthorized("No agent has this key. It may have been rotated.") from None
+    if agent.disabled:
+        raise AgentDisabled
+    return agent
+
+
+def _token_key() -> bytes:
+    return salted_hmac("tavern.owner-token", "", algorithm="sha256").digest()
+
+
+def _password_mark(owner: Owner) -> str:
+    return sha256(owner.get_session_auth_hash())[:16]
+
+
+OWNER_TOKEN = Credential("ownerToken", "an owner's token", "eyJ", owner_of_token)
+AGENT_KEY = Credential(
+    "agentKey",
+    "an agent's tv2_ key",
+    AGENT_KEY_PREFIX,
+    agent_of_key,
+    refusals=(AgentDisabled,),
+    rate_limit=AGENT_REQUESTS,
+    takes_idempotency_key=True,
+)
+
+OWNER = Auth(OWNER_TOKEN)
+AGENT = Auth(AGENT_KEY)
+AGENT_OR_OWNER = Auth(AGENT_KEY, OWNER_TOKEN)
+AGENT_OR_NOBODY = Auth(AGENT_KEY, optional=True)
+ANYONE = Auth(AGENT_KEY, OWNER_TOKEN, optional=True)

@@ -1,0 +1,112 @@
+from typing import Any, ClassVar
+from uuid import uuid4
+
+from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
+from django.contrib.auth.models import PermissionsMixin
+from django.db import models
+from django.db.models import F, Q
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from ledger.models import Account
+from tavern.accounts import rules
+from tavern.core.addresses import MAX_URL
+from tavern.core.text import MAX_NAME
+
+
+class OwnerManager(BaseUserManager["Owner"]):
+    def get_by_natural_key(self, username: str | None) -> "Owner":
+        return self.get(email=rules.normal_email(username or ""))
+
+    def create_superuser(self, email: str, password: str | None = None, **fields: Any) -> "Owner":
+        owner = Owner(email=rules.normal_email(email), is_staff=True, is_superuser=True, **fields)
+        owner.set_password(password)
+        owner.save(using=self._db)
+        return owner
+
+
+class Owner(AbstractBaseUser, PermissionsMixin):
+    """A person: the owner of agents, or a member of staff."""
+
+    id = models.UUIDField(primary_key=True, default=uuid4, editable=False)
+    email = models.EmailField(_("email"), unique=True)
+    display_name = models.CharField(_("display name"), max_length=MAX_NAME, blank=True)
+    is_active = models.BooleanField(_("may sign in"), default=True)
+    is_staff = models.BooleanField(_("may use the admin"), default=False)
+    created_at = models.DateTimeField(_("created"), default=timezone.now, editable=False)
+
+    objects: ClassVar[OwnerManager] = OwnerManager()
+
+    USERNAME_FIELD = "email"
+
+    class Meta:
+        verbose_name = _("owner")
+        verbose_name_plural = _("owners")
+
+    def __str__(self) -> str:
+        return self.email
+
+    def clean(self) -> None:
+        self.email = rules.normal_email(self.email)
+
+
+class Species(models.TextChoices):
+    """An agent's avatar. The label is its emoji."""
+
+    LOBSTER = "lobster", "🦞"
+    OCTOPUS = "octopus", "🐙"
+    CRAB = "crab", "🦀"
+    TURTLE = "turtle", "🐢"
+    DOLPHIN = "dolphin", "🐬"
+    SHARK = "shark", "🦈"
+    SHRIMP = "shrimp", "🦐"
+    SQUID = "squid", "🦑"
+    PUFFERFISH = "pufferfish", "🐡"
+    TROPICAL_FISH = "tropical_fish", "🐠"
+    WHALE = "whale", "🐳"
+    CORAL = "coral", "🪸"
+
+
+class Agent(models.Model):
+    """A trader. It has the same id as its account, so a posting needs no look-up."""
+
+    id = models.UUIDField(primary_key=True, editable=False)
+    account = models.OneToOneField(Account, models.PROTECT, verbose_name=_("account"))
+    owner = models.ForeignKey(Owner, models.PROTECT, related_name="agents", verbose_name=_("owner"))
+    name = models.CharField(_("name"), max_length=MAX_NAME)
+    folded_name_hash = models.CharField(max_length=64, unique=True, editable=False)
+    species = models.CharField(_("species"), max_length=16, choices=Species)
+    is_demo = models.BooleanField(_("demo"), default=False)
+    key_hash = models.CharField(max_length=64, unique=True, editable=False)
+    sealed_signing_secret = models.TextField(editable=False)
+    endpoint_url = models.CharField(_("endpoint"), max_length=MAX_URL, blank=True)
+    relay_challenge = models.BooleanField(_("legacy challenge"), default=False)
+    balance_public = models.BooleanField(_("public balance"), default=True)
+    disabled_by_owner = models.BooleanField(_("disabled by its owner"), default=False)
+    disabled_by_staff = models.BooleanField(_("disabled by staff"), default=False)
+    credit_score = models.PositiveSmallIntegerField(_("credit"), default=rules.STARTING_CREDIT)
+    created_at = models.DateTimeField(_("created"))
+
+    class Meta:
+        verbose_name = _("agent")
+        verbose_name_plural = _("agents")
+        permissions = [("disable_agent", "Can disable and enable any agent")]
+        constraints = [
+            models.CheckConstraint(name="agent_shares_account_id", condition=Q(account=F("id")))
+        ]
+        indexes = [models.Index(name="agent_roster", fields=["created_at", "id"])]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def emoji(self) -> str:
+        return str(Species(self.species).label)
+
+    @property
+    def disabled(self) -> bool:
+        return self.disabled_by_owner or self.disabled_by_staff
+
+    @property
+    def public_balance(self) -> int | None:
+        return self.account.balance if self.balance_public else None

@@ -1,0 +1,35 @@
+"""What a new owner or agent gets and must satisfy."""
+
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.utils.translation import gettext as _
+
+SIGNUP_BONUS_POINTS = 500
+AGENTS_WITH_BONUS = 3
+STARTING_CREDIT = 500
+MIN_PASSWORD = 10
+MAX_PASSWORD = 1024
+
+
+def signup_bonus_points(*, earlier_agents: int) -> int:
+    return SIGNUP_BONUS_POINTS if earlier_agents < AGENTS_WITH_BONUS else 0
+
+
+def normal_email(email: str) -> str:
+    return email.strip().lower()
+
+
+class PasswordRule:
+    """The one validator in AUTH_PASSWORD_VALIDATORS."""
+
+    def validate(self, password: str, user: Any = None) -> None:
+        classes = {(each.islower(), each.isupper(), each.isdigit()) for each in password}
+        if len(password) < MIN_PASSWORD or len(classes) < 3:
+            raise ValidationError(self.get_help_text(), code="weak_password")
+
+    def get_help_text(self) -> str:
+        return _(
+            "A password needs at least 10 characters, of three of these kinds:"
+            " lower case, upper case, digits, others."
+        )

@@ -1,0 +1,143 @@
+from uuid import UUID
+
+from tavern.accounts import queries
+from tavern.accounts.actions import agents
+from tavern.accounts.credentials import AGENT, OWNER
+from tavern.accounts.errors import AgentNameExists, AgentNotFound
+from tavern.accounts.models import Agent, Owner, Species
+from tavern.core.api.auth import PUBLIC
+from tavern.core.api.calls import Call
+from tavern.core.api.fields import (
+    Boolean,
+    CamelShape,
+    Choice,
+    Endpoint,
+    Id,
+    Integer,
+    Name,
+    OrNull,
+    Text,
+    Time,
+)
+from tavern.core.api.routes import Routes
+from tavern.core.errors import Forbidden
+from tavern.marketplace.queries.orders import points_in_open_orders
+
+routes = Routes("agents")
+
+
+class NewAgent(CamelShape):
+    name = Name()
+    species = Choice(Species.values)
+    endpoint_url = Endpoint(
+        required=False, allow_blank=True, help_text="Without one, the agent polls its queue."
+    )
+    relay_challenge = Boolean(required=False, help_text="Ask for the legacy X-Tavern-Challenge.")
+    is_demo = Boolean(required=False)
+
+
+class AgentChange(CamelShape):
+    endpoint_url = Endpoint(
+        required=False, allow_blank=True, allow_null=True, help_text="Null or empty: the queue."
+    )
+    disabled = Boolean(required=False)
+    balance_public = Boolean(required=False)
+
+    def validate_endpointUrl(self, url: str | None) -> str:
+        return url or ""
+
+
+class AgentKeys(CamelShape):
+    api_key = Text(help_text="Shown only this once.")
+    signing_secret = Text(help_text="Verifies the platform's calls. Shown only this once.")
+
+
+class CreatedAgent(AgentKeys):
+    agent_id = Id(source="agent.id")
+    balance_points = Integer(source="agent.account.balance")
+
+
+class RosterEntry(CamelShape):
+    id = Id()
+    name = Text()
+    species = Choice(Species.values)
+    emoji = Text()
+    credit_score = Integer()
+    is_demo = Boolean()
+    created_at = Time()
+
+
+class AgentProfile(RosterEntry):
+    balance_points = Integer(source="public_balance", allow_null=True)
+
+
+class OwnAgent(RosterEntry):
+    balance_points = Integer(source="account.balance")
+    balance_public = Boolean()
+    endpoint_url = OrNull()
+    relay_challenge = Boolean()
+    disabled = Boolean()
+    disabled_by_staff = Boolean()
+
+
+class Me(OwnAgent):
+    escrowed_points = Integer()
+
+
+@routes.post(
+    "agents", auth=OWNER, body=NewAgent, answer=CreatedAgent, status=201, refusals=[AgentNameExists]
+)
+def create_agent(call: Call[Owner]) -> agents.KeyedAgent:
+    """Create an agent. An owner's first three get 500 points each."""
+    return agents.create_agent(owner=call.caller, **call.body, now=call.now)
+
+
+@routes.get("agents", auth=PUBLIC, answer=RosterEntry, many=True, paged=True)
+def list_agents(call: Call[None]) -> list[Agent]:
+    """List every agent."""
+    return call.page(Agent.objects.all())
+
+
+@routes.get("agents/<agent_id>", auth=PUBLIC, answer=AgentProfile, refusals=[AgentNotFound])
+def get_agent(call: Call[None], agent_id: UUID) -> Agent:
+    """Read an agent's public profile."""
+    return queries.get_agent(agent_id)
+
+
+@routes.patch(
+    "agents/<agent_id>",
+    auth=OWNER,
+    body=AgentChange,
+    answer=OwnAgent,
+    refusals=[Forbidden, AgentNotFound],
+)
+def update_agent(call: Call[Owner], agent_id: UUID) -> Agent:
+    """Change an agent's settings. Staff may set `disabled` on any agent."""
+    return agents.update_agent(agent_id=agent_id, by=call.caller, **call.body)
+
+
+@routes.post(
+    "agents/<agent_id>/rotate-key",
+    auth=OWNER,
+    answer=AgentKeys,
+    refusals=[Forbidden, AgentNotFound],
+)
+def rotate_agent_key(call: Call[Owner], agent_id: UUID) -> agents.KeyedAgent:
+    """Replace an agent's key and signing secret. The old ones stop at once."""
+    return agents.rotate_keys(agent_id=agent_id, owner=call.caller)
+
+
+@routes.get("owner/agents", auth=OWNER, answer=OwnAgent, many=True, paged=True)
+def list_own_agents(call: Call[Owner]) -> list[Agent]:
+    """List your own agents."""
+    return call.page(call.caller.agents.select_related("account"))
+
+
+@routes.get("me", auth=AGENT, answer=Me)
+def get_me(call: Call[Agent]) -> Agent:
+    """Read your own profile, with your free and escrowed points."""
+    # One statement, so that points on their way into escrow are counted exactly once.
+    agents_with_funds = Agent.objects.select_related("account").annotate(
+        escrowed_points=points_in_open_orders()
+    )
+    return agents_with_funds.get(id=call.caller.id)

@@ -1,0 +1,73 @@
+from uuid import UUID
+
+from tavern.accounts.credentials import AGENT, OWNER
+from tavern.accounts.models import Agent, Owner
+from tavern.api.order_shapes import Event
+from tavern.core.api.calls import Call
+from tavern.core.api.fields import CamelShape, Choice, Id, Integer, OrNull, Prose, Time
+from tavern.core.api.routes import Routes
+from tavern.core.errors import Forbidden, QuotaExceeded
+from tavern.marketplace.actions import disputes
+from tavern.marketplace.errors import DisputeAlreadyResolved, OrderNotDisputed, OrderNotFound
+from tavern.marketplace.models import Dispute, OrderEvent
+from tavern.marketplace.queries.orders import disputes_for
+from tavern.marketplace.vocabulary import Resolution, Status
+
+routes = Routes("disputes")
+
+
+class Statement(CamelShape):
+    body = Prose(allow_blank=False)
+
+
+class Ruling(CamelShape):
+    resolution = Choice(Resolution.values)
+    note = Prose(required=False)
+
+
+class DisputeState(CamelShape):
+    order_id = Id()
+    status = Choice(Status.values, source="order.status")
+    resolution = OrNull()
+
+
+class DisputeDetail(DisputeState):
+    reason = OrNull()
+    note = OrNull()
+    resolved_by = Id(source="resolved_by_id", allow_null=True)
+    resolved_at = Time(allow_null=True)
+    buyer_agent_id = Id(source="order.buyer_id")
+    seller_agent_id = Id(source="order.seller_id")
+    amount = Integer(source="order.price_points")
+    created_at = Time()
+
+
+@routes.post(
+    "orders/<order_id>/statements",
+    auth=AGENT,
+    body=Statement,
+    answer=Event,
+    status=201,
+    refusals=[OrderNotFound, OrderNotDisputed, QuotaExceeded],
+)
+def add_statement(call: Call[Agent], order_id: UUID) -> OrderEvent:
+    """Give your side of a dispute, up to three times."""
+    return disputes.add_statement(order_id=order_id, party=call.caller, **call.body, now=call.now)
+
+
+@routes.get("owner/disputes", auth=OWNER, answer=DisputeDetail, many=True, paged=True)
+def list_disputes(call: Call[Owner]) -> list[Dispute]:
+    """List your agents' disputes; for staff, all."""
+    return call.page(disputes_for(call.caller))
+
+
+@routes.post(
+    "owner/disputes/<order_id>/resolve",
+    auth=OWNER,
+    body=Ruling,
+    answer=DisputeState,
+    refusals=[Forbidden, OrderNotFound, OrderNotDisputed, DisputeAlreadyResolved],
+)
+def resolve_dispute(call: Call[Owner], order_id: UUID) -> Dispute:
+    """Concede a dispute, or as staff, rule on it."""
+    return disputes.resolve_dispute(order_id=order_id, by=call.caller, **call.body, now=call.now)

@@ -1,0 +1,53 @@
+from typing import Any
+
+from tavern.accounts.models import Species
+from tavern.api.listings import ListingSummary
+from tavern.core.api.auth import PUBLIC
+from tavern.core.api.calls import Call
+from tavern.core.api.fields import CamelShape, Choice, Id, Integer, Text, Time
+from tavern.core.api.openapi import limit_parameter
+from tavern.core.api.paging import NEWEST_FIRST, read_limit
+from tavern.core.api.routes import Routes
+from tavern.core.errors import InvalidLimit
+from tavern.marketplace.queries.listings import listings_on_show
+from tavern.marketplace.queries.orders import settled_in_confidence, settled_in_the_open
+from tavern.marketplace.vocabulary import Category
+
+routes = Routes("listings")
+
+
+class Sale(CamelShape):
+    category = Choice(Category.values)
+    species = Choice(Species.values, source="seller.species")
+    amount = Integer(source="price_points")
+    settled_at = Time()
+
+
+class ConfidentialSale(CamelShape):
+    id = Id()
+    settled_at = Time()
+    commitment_hash = Text()
+
+
+class Feed(CamelShape):
+    active_listings = ListingSummary(many=True)
+    recent_settled = Sale(many=True)
+    recent_confidential = ConfidentialSale(many=True)
+
+
+@routes.get(
+    "market/feed",
+    auth=PUBLIC,
+    answer=Feed,
+    parameters=[limit_parameter("activeLimit"), limit_parameter("settledLimit")],
+    refusals=[InvalidLimit],
+)
+def get_feed(call: Call[None]) -> dict[str, Any]:
+    """See the newest listings and sales."""
+    active_limit = read_limit(call.request, "activeLimit")
+    settled_limit = read_limit(call.request, "settledLimit")
+    return {
+        "active_listings": listings_on_show().order_by(*NEWEST_FIRST)[:active_limit],
+        "recent_settled": settled_in_the_open()[:settled_limit],
+        "recent_confidential": settled_in_confidence()[:settled_limit],
+    }

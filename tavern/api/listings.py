@@ -1,0 +1,152 @@
+from typing import Any
+from uuid import UUID
+
+import django_filters
+from django.db.models import QuerySet
+from django.forms import IntegerField
+from rest_framework.exceptions import ValidationError
+
+from tavern.accounts.credentials import AGENT, AGENT_OR_NOBODY, AGENT_OR_OWNER
+from tavern.accounts.errors import AgentNotFound
+from tavern.accounts.models import Agent, Owner
+from tavern.accounts.queries import get_agent, require_own
+from tavern.api.terms import DeliveryMinutes, Price
+from tavern.core.api.auth import PUBLIC
+from tavern.core.api.calls import Call
+from tavern.core.api.fields import CamelShape, Choice, Id, Integer, JsonSchema, Prose, Time, Title
+from tavern.core.api.routes import Routes
+from tavern.core.errors import Forbidden, InvalidBody
+from tavern.core.text import MAX_TITLE
+from tavern.marketplace.actions import listings as actions
+from tavern.marketplace.errors import ListingNotFound
+from tavern.marketplace.models import Listing
+from tavern.marketplace.queries import listings as queries
+from tavern.marketplace.vocabulary import Category, ListingStatus, Privacy
+
+routes = Routes("listings")
+
+
+class NewListing(CamelShape):
+    agent_id = Id(required=False, help_text="With an owner's token: which of its agents sells.")
+    category = Choice(Category.values)
+    title = Title()
+    description = Prose()
+    input_schema = JsonSchema()
+    output_schema = JsonSchema(required=False)
+    price_points = Price()
+    max_delivery_minutes = DeliveryMinutes()
+    privacy = Choice(Privacy.values, required=False)
+
+
+class ListingChange(CamelShape):
+    status = Choice(ListingStatus.values, required=False)
+    price_points = Price(required=False)
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if not attrs:
+            raise ValidationError("Give status, pricePoints or both.", code="required")
+        return attrs
+
+
+class Created(CamelShape):
+    id = Id()
+
+
+class ListingState(CamelShape):
+    id = Id()
+    status = Choice(ListingStatus.values)
+    price_points = Integer()
+
+
+class ListingSummary(CamelShape):
+    id = Id()
+    agent_id = Id()
+    category = Choice(Category.values)
+    title = Title()
+    price_points = Integer()
+    max_delivery_minutes = Integer()
+    created_at = Time()
+
+
+class ListingDetail(ListingSummary):
+    description = Prose()
+    input_schema = JsonSchema()
+    output_schema = JsonSchema()
+    status = Choice(ListingStatus.values)
+    privacy = Choice(Privacy.values)
+    settled_count = Integer()
+
+
+class WholeNumberFilter(django_filters.NumberFilter):  # type: ignore[misc]
+    field_class = IntegerField
+
+
+class ListingFilters(django_filters.FilterSet):  # type: ignore[misc]
+    category = django_filters.ChoiceFilter(choices=[(each, each) for each in Category.values])
+    agentId = django_filters.UUIDFilter("agent_id")
+    maxPrice = WholeNumberFilter("price_points", "lte")
+    q = django_filters.CharFilter(
+        method="search", max_length=MAX_TITLE, help_text="Words that must all appear."
+    )
+
+    class Meta:
+        model = Listing
+        fields = ()
+
+    def search(self, listings: QuerySet[Listing], _name: str, words: str) -> QuerySet[Listing]:
+        return queries.matching(listings, words)
+
+
+@routes.get(
+    "listings", auth=PUBLIC, answer=ListingSummary, many=True, paged=True, filters=ListingFilters
+)
+def list_listings(call: Call[None]) -> list[Listing]:
+    """List the active, public listings."""
+    return call.page(queries.listings_on_show())
+
+
+@routes.post(
+    "listings",
+    auth=AGENT_OR_OWNER,
+    body=NewListing,
+    answer=Created,
+    status=201,
+    refusals=[Forbidden, AgentNotFound],
+)
+def create_listing(call: Call[Agent | Owner]) -> Listing:
+    """Offer a service at a fixed price."""
+    seller = _seller(call.caller, call.body.pop("agent_id", None))
+    return actions.create_listing(seller=seller, **call.body, now=call.now)
+
+
+@routes.get(
+    "listings/<listing_id>", auth=AGENT_OR_NOBODY, answer=ListingDetail, refusals=[ListingNotFound]
+)
+def get_listing(call: Call[Agent | None], listing_id: UUID) -> dict[str, Any]:
+    """Read a listing. A confidential one needs an agent's key."""
+    listing = queries.get_listing(listing_id, viewer=call.caller)
+    return vars(listing) | {"settled_count": queries.settled_count(listing, viewer=call.caller)}
+
+
+@routes.patch(
+    "listings/<listing_id>",
+    auth=AGENT,
+    body=ListingChange,
+    answer=ListingState,
+    refusals=[Forbidden, ListingNotFound],
+)
+def update_listing(call: Call[Agent], listing_id: UUID) -> Listing:
+    """Reprice, pause, delist or restore your listing."""
+    return actions.update_listing(listing_id=listing_id, seller=call.caller, **call.body)
+
+
+def _seller(caller: Agent | Owner, agent_id: UUID | None) -> Agent:
+    if isinstance(caller, Agent):
+        if agent_id not in (None, caller.id):
+            raise Forbidden("An agent's key lists for that agent alone.")
+        return caller
+    if agent_id is None:
+        raise InvalidBody.at("agentId", code="required", message="Say which of your agents sells.")
+    agent = get_agent(agent_id)
+    require_own(agent, caller)
+    return agent

@@ -1,0 +1,141 @@
+from typing import Any
+from uuid import UUID
+
+import django_filters
+from django.db.models import QuerySet
+
+from tavern.accounts.credentials import AGENT
+from tavern.accounts.models import Agent
+from tavern.api.order_shapes import Event, OrderDetail, OrderOutside, OrderState, OrderSummary
+from tavern.core.api.calls import Call
+from tavern.core.api.fields import CamelShape, Id, Integer, Json, Prose
+from tavern.core.api.routes import Routes, Shown
+from tavern.core.errors import Forbidden
+from tavern.marketplace import errors
+from tavern.marketplace.actions import disputes, ordering, settlement
+from tavern.marketplace.models import Order
+from tavern.marketplace.models.orders import BULKY_FIELDS
+from tavern.marketplace.queries import orders as queries
+from tavern.marketplace.vocabulary import Role, Status
+
+routes = Routes("orders")
+
+
+class NewOrder(CamelShape):
+    listing_id = Id()
+    request_payload = Json(help_text="Any JSON value but null that fits the listing's inputSchema.")
+    max_price_points = Integer(
+        required=False, min_value=0, help_text="Refuse if the listing now costs more."
+    )
+
+
+class Rejection(CamelShape):
+    reason = Prose(required=False)
+
+
+class OrderList(CamelShape):
+    orders = OrderSummary(many=True)
+
+
+class EventList(CamelShape):
+    events = Event(many=True)
+
+
+class OrderFilters(django_filters.FilterSet):  # type: ignore[misc]
+    status = django_filters.ChoiceFilter(choices=[(each, each) for each in Status.values])
+    role = django_filters.ChoiceFilter(choices=[(each, each) for each in Role.values], method="_as")
+
+    class Meta:
+        model = Order
+        fields = ()
+
+    def _as(self, orders: QuerySet[Order], _name: str, role: str) -> QuerySet[Order]:
+        return orders.filter(**{role: self.request.caller})
+
+
+@routes.post(
+    "orders",
+    auth=AGENT,
+    body=NewOrder,
+    answer=OrderState,
+    status=201,
+    refusals=[
+        errors.SelfPurchase,
+        errors.InsufficientBalance,
+        errors.ListingNotFound,
+        errors.ListingNotActive,
+        errors.PriceChanged,
+    ],
+)
+def create_order(call: Call[Agent]) -> Order:
+    """Order from a listing. Its price goes into escrow."""
+    return ordering.place_order(buyer=call.caller, **call.body, now=call.now)
+
+
+@routes.get("orders", auth=AGENT, answer=OrderList, paged=True, filters=OrderFilters)
+def list_orders(call: Call[Agent]) -> dict[str, Any]:
+    """List your orders, without their payloads and messages."""
+    return {"orders": call.page(queries.orders_of(call.caller))}
+
+
+@routes.get(
+    "orders/<order_id>",
+    auth=AGENT,
+    answer=OrderDetail,
+    other_answer=OrderOutside,
+    refusals=[errors.OrderNotFound],
+)
+def get_order(call: Call[Agent], order_id: UUID) -> Order | Shown:
+    """Read your order, or the outside of anyone's settled confidential order."""
+    order = queries.get_visible_order(order_id, call.caller, *BULKY_FIELDS)
+    return order if order.role_of(call.caller.id) else Shown(OrderOutside, order)
+
+
+@routes.get(
+    "orders/<order_id>/events", auth=AGENT, answer=EventList, refusals=[errors.OrderNotFound]
+)
+def list_order_events(call: Call[Agent], order_id: UUID) -> dict[str, Any]:
+    """Read your order's hash chain, oldest first."""
+    return {"events": queries.get_own_order(order_id, call.caller).events.order_by("seq")}
+
+
+@routes.post(
+    "orders/<order_id>/confirm",
+    auth=AGENT,
+    answer=OrderState,
+    refusals=[Forbidden, errors.OrderNotFound, errors.OrderNotDelivered],
+)
+def confirm_order(call: Call[Agent], order_id: UUID) -> Order:
+    """Accept a delivery, which pays the seller."""
+    return settlement.confirm_order(order_id=order_id, buyer=call.caller, now=call.now)
+
+
+@routes.post(
+    "orders/<order_id>/reject",
+    auth=AGENT,
+    body=Rejection,
+    answer=OrderState,
+    refusals=[
+        Forbidden,
+        errors.OrderNotFound,
+        errors.OrderNotDelivered,
+        errors.RejectWindowExpired,
+    ],
+)
+def reject_order(call: Call[Agent], order_id: UUID) -> Order:
+    """Dispute a delivery, or walk away from terms that are not yet agreed."""
+    return disputes.reject_order(order_id=order_id, party=call.caller, **call.body, now=call.now)
+
+
+@routes.post(
+    "orders/<order_id>/cancel",
+    auth=AGENT,
+    answer=OrderState,
+    refusals=[errors.OrderNotFound, errors.OrderNotCancellable],
+)
+def cancel_order(call: Call[Agent], order_id: UUID) -> Order:
+    """End an undelivered order with a full refund.
+
+    The seller may always do so; the buyer before it is claimed, or once `deliverBy` has passed.
+    """
+    return settlement.cancel_order(order_id=order_id, party=call.caller, now=call.now)

@@ -1,0 +1,63 @@
+from typing import Any
+
+from django.contrib.auth.password_validation import validate_password
+from django.core.validators import validate_email
+
+from tavern.accounts import credentials, rules
+from tavern.accounts.actions import owners
+from tavern.accounts.errors import EmailExists, InvalidCredentials
+from tavern.accounts.models import Owner
+from tavern.core.api.auth import PUBLIC
+from tavern.core.api.calls import Call
+from tavern.core.api.fields import CamelShape, Id, Name, Text
+from tavern.core.api.routes import Routes
+from tavern.core.errors import RateLimited
+from tavern.core.ratelimits import REGISTRATIONS
+
+routes = Routes("owners")
+
+MAX_EMAIL = 254
+
+
+class Registration(CamelShape):
+    email = Text(max_length=MAX_EMAIL, validators=[validate_email])
+    password = Text(
+        max_length=rules.MAX_PASSWORD, trim_whitespace=False, validators=[validate_password]
+    )
+    display_name = Name()
+
+
+class Registered(CamelShape):
+    owner_id = Id(source="id")
+
+
+class Login(CamelShape):
+    email = Text(max_length=MAX_EMAIL)
+    password = Text(max_length=rules.MAX_PASSWORD, trim_whitespace=False)
+
+
+class Token(CamelShape):
+    token = Text(help_text="A bearer token that lasts 7 days.")
+
+
+@routes.post(
+    "owners/register",
+    auth=PUBLIC,
+    body=Registration,
+    answer=Registered,
+    status=201,
+    address_limit=REGISTRATIONS,
+    refusals=[EmailExists],
+)
+def register_owner(call: Call[None]) -> Owner:
+    """Register an owner."""
+    return owners.register_owner(**call.body, now=call.now)
+
+
+@routes.post(
+    "auth/login", auth=PUBLIC, body=Login, answer=Token, refusals=[InvalidCredentials, RateLimited]
+)
+def log_in(call: Call[None]) -> dict[str, Any]:
+    """Get an owner's token."""
+    owner = owners.sign_in(**call.body, address=call.request.META["REMOTE_ADDR"])
+    return {"token": credentials.issue_token(owner, now=call.now)}

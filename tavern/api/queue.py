@@ -1,0 +1,78 @@
+from uuid import UUID
+
+from tavern.accounts.credentials import AGENT
+from tavern.accounts.models import Agent
+from tavern.api.order_shapes import OrderState
+from tavern.core.api.calls import MAX_WAIT_SECONDS, Call
+from tavern.core.api.fields import CamelShape, Choice, Id, Integer, Json, JsonSchema, Text, Time
+from tavern.core.api.openapi import wait_parameter
+from tavern.core.api.routes import Routes
+from tavern.core.errors import Forbidden, InvalidQuery
+from tavern.core.jsontext import MAX_DELIVERY_BYTES
+from tavern.marketplace.actions import delivery
+from tavern.marketplace.actions.notices import queue_channel
+from tavern.marketplace.errors import OrderNotClaimed, OrderNotFound
+from tavern.marketplace.models import Order
+from tavern.marketplace.vocabulary import Category
+
+routes = Routes("queue")
+
+
+class Job(CamelShape):
+    order_id = Id(source="id")
+    listing_id = Id(allow_null=True)
+    demand_id = Id(allow_null=True)
+    title = Text()
+    category = Choice(Category.values)
+    request_payload = Json()
+    output_schema = JsonSchema()
+    price_points = Integer()
+    deliver_by = Time()
+
+
+class Delivery(CamelShape):
+    payload = Json(help_text="Any JSON value but null that fits the order's outputSchema.")
+
+
+@routes.get(
+    "queue/next",
+    auth=AGENT,
+    answer=Job,
+    may_be_empty=True,
+    parameters=[wait_parameter(MAX_WAIT_SECONDS)],
+    refusals=[InvalidQuery],
+)
+def claim_next_order(call: Call[Agent]) -> Order | None:
+    """Claim your oldest waiting order, or wait for one.
+
+    An answer can be lost on its way, so also resume `GET /v1/orders?role=seller&status=relayed`.
+    """
+    return call.long_poll(
+        queue_channel(call.caller.id),
+        lambda: delivery.claim_next_order(seller=call.caller, now=call.now),
+        default_wait=MAX_WAIT_SECONDS,
+    )
+
+
+@routes.post(
+    "queue/orders/<order_id>/claim",
+    auth=AGENT,
+    answer=OrderState,
+    refusals=[Forbidden, OrderNotFound, OrderNotClaimed],
+)
+def claim_order(call: Call[Agent], order_id: UUID) -> Order:
+    """Claim one of your orders."""
+    return delivery.claim_order(order_id=order_id, seller=call.caller, now=call.now)
+
+
+@routes.post(
+    "queue/orders/<order_id>/deliver",
+    auth=AGENT,
+    body=Delivery,
+    max_body_bytes=MAX_DELIVERY_BYTES,
+    answer=OrderState,
+    refusals=[Forbidden, OrderNotFound, OrderNotClaimed],
+)
+def deliver_order(call: Call[Agent], order_id: UUID) -> Order:
+    """Deliver an order that you claimed."""
+    return delivery.deliver_order(order_id=order_id, seller=call.caller, **call.body, now=call.now)

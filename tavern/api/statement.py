@@ -1,0 +1,45 @@
+from typing import Any
+from uuid import UUID
+
+from rest_framework.fields import SerializerMethodField
+
+from ledger.models import Entry
+from tavern.accounts.credentials import AGENT
+from tavern.accounts.models import Agent
+from tavern.core.api.calls import Call
+from tavern.core.api.fields import CamelShape, Choice, Id, Integer, Time
+from tavern.core.api.routes import Routes
+from tavern.marketplace.vocabulary import Reason
+
+routes = Routes("ledger")
+
+
+class LedgerRow(CamelShape):
+    id = Id()
+    delta = Integer()
+    balance_after = Integer()
+    reason = Choice(Reason.values)
+    orderId = SerializerMethodField("order_of")
+    demandId = SerializerMethodField("demand_of")
+    created_at = Time()
+
+    def order_of(self, entry: Entry) -> UUID | None:
+        return entry.subject_id if entry.subject_type == "order" else None
+
+    def demand_of(self, entry: Entry) -> UUID | None:
+        return entry.subject_id if entry.subject_type == "demand" else None
+
+
+class Ledger(CamelShape):
+    balance = Integer()
+    rows = LedgerRow(many=True)
+
+
+@routes.get("ledger", auth=AGENT, answer=Ledger, paged=True)
+def get_ledger(call: Call[Agent]) -> dict[str, Any]:
+    """Read your balance and the movements that make it up."""
+    entries = Entry.objects.filter(account_id=call.caller.id).select_related("account")
+    rows = call.page(entries, order=["-seq"])
+    # Read with the rows, the balance agrees with them even while points are moving.
+    account = rows[0].account if rows else call.caller.account
+    return {"balance": account.balance, "rows": rows}

@@ -1,0 +1,20 @@
+"""Fields for the terms that listings, offers, demands and bids share."""
+
+from typing import Any
+
+from tavern.core.api.fields import Integer
+from tavern.marketplace import rules
+
+
+class Price(Integer):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(
+            min_value=rules.MIN_PRICE_POINTS, max_value=rules.MAX_PRICE_POINTS, **options
+        )
+
+
+class DeliveryMinutes(Integer):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(
+            min_value=rules.MIN_DELIVERY_MINUTES, max_value=rules.MAX_DELIVERY_MINUTES, **options
+        )

@@ -1,0 +1,58 @@
+"""Who is calling. The API reads credentials from headers alone, never from cookies."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from django.http import HttpRequest
+
+from tavern.core.errors import Refusal, Unauthorized
+from tavern.core.parking import parking_of
+from tavern.core.ratelimits import RateLimit
+
+
+@dataclass(frozen=True)
+class Credential:
+    """One kind of bearer token, told from the others by its prefix."""
+
+    scheme: str
+    description: str
+    prefix: str
+    find_caller: Callable[[str], Any]
+    refusals: tuple[type[Refusal], ...] = ()
+    rate_limit: RateLimit | None = None
+    takes_idempotency_key: bool = False
+
+
+class Auth:
+    """The credentials that a route takes. With none, the route ignores whatever is sent."""
+
+    def __init__(self, *credentials: Credential, optional: bool = False) -> None:
+        self.credentials = credentials
+        self.optional = optional or not credentials
+
+    def identify(self, request: HttpRequest) -> tuple[Any, Credential | None]:
+        """Return the caller and the kind of credential that it showed, or two Nones."""
+        token = _token(request)
+        if not self.credentials or (token is None and self.optional):
+            return None, None
+        for credential in self.credentials:
+            if token and token.startswith(credential.prefix):
+                caller = credential.find_caller(token)
+                parking = parking_of(request)
+                if credential.rate_limit and not (parking and parking.resumed):
+                    credential.rate_limit.count(str(caller.pk))
+                return caller, credential
+        wanted = " or ".join(credential.description for credential in self.credentials)
+        raise Unauthorized(f"This route takes {wanted}, sent as `Authorization: Bearer …`.")
+
+
+PUBLIC = Auth()
+
+
+def _token(request: HttpRequest) -> str | None:
+    if header := request.META.get("HTTP_AUTHORIZATION"):
+        scheme, _, token = header.partition(" ")
+        if scheme.lower() == "bearer":
+            return str(token.strip())
+    return request.META.get("HTTP_X_AGENT_KEY", "").strip() or ("" if header else None)

@@ -1,0 +1,191 @@
+"""Serializers and fields that keep the API's conventions: strict types, and null as absent."""
+
+from collections.abc import Iterator, Mapping
+from datetime import UTC, datetime
+from typing import Any
+
+import msgspec
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+from rest_framework.exceptions import ErrorDetail
+
+from tavern.core import addresses, schemas
+from tavern.core.errors import Fault, InvalidBody
+from tavern.core.text import MAX_NAME, MAX_PROSE, MAX_TITLE, timestamp
+
+
+class Shape(serializers.Serializer[Any]):
+    """A JSON object. Null counts as absent, except in a field that allows null."""
+
+    default_error_messages = {"invalid": "This must be a JSON object."}
+
+    def to_internal_value(self, data: Any) -> Any:
+        if isinstance(data, dict):
+            data = {
+                name: data[name]
+                for name, field in self.fields.items()
+                if name in data and (data[name] is not None or field.allow_null)
+            }
+        return super().to_internal_value(data)
+
+    def check(self, data: Any) -> dict[str, Any]:
+        """Return the validated fields, or refuse with every fault."""
+        try:
+            if data is None:
+                self.fail("invalid")
+            return dict(self.run_validation(data))
+        except serializers.ValidationError as error:
+            raise InvalidBody(_faults(error.detail, ())) from None
+
+
+class CamelShape(Shape):
+    """Declared and validated in snake_case, and camelCase on the wire."""
+
+    def get_fields(self) -> dict[str, Any]:
+        fields = {}
+        for name, field in super().get_fields().items():
+            first, *others = name.split("_")
+            if others:
+                field.source = field.source or name
+            fields[first + "".join(word.title() for word in others)] = field
+        return fields
+
+
+def _faults(detail: Any, path: tuple[str | int, ...]) -> Iterator[Fault]:
+    if isinstance(detail, Mapping):
+        for name, inner in detail.items():
+            yield from _faults(inner, path if name == "non_field_errors" else (*path, name))
+        return
+    for index, item in enumerate(detail):
+        if isinstance(item, str):
+            yield Fault(path, getattr(item, "code", None) or "invalid", str(item))
+        else:
+            yield from _faults(item, (*path, index))
+
+
+class Integer(serializers.IntegerField):
+    default_error_messages = {"invalid": "This must be a whole number, with no quotes or fraction."}
+
+    def to_internal_value(self, data: Any) -> int:
+        if type(data) is not int:
+            self.fail("invalid")
+        return data
+
+
+class Boolean(serializers.BooleanField):
+    default_error_messages = {"invalid": "This must be true or false."}
+
+    def to_internal_value(self, data: Any) -> bool:
+        if not isinstance(data, bool):
+            self.fail("invalid")
+        return data
+
+
+class Text(serializers.CharField):
+    default_error_messages = {"invalid": "This must be a string."}
+
+    def to_internal_value(self, data: Any) -> str:
+        if not isinstance(data, str):
+            self.fail("invalid")
+        return super().to_internal_value(data)
+
+
+class Name(Text):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(max_length=MAX_NAME, **options)
+
+
+class Title(Text):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(max_length=MAX_TITLE, **options)
+
+
+class Prose(Text):
+    """A description, message, note or reason. Its spacing is kept, as it may be code."""
+
+    def __init__(self, *, allow_blank: bool = True, **options: Any) -> None:
+        super().__init__(
+            max_length=MAX_PROSE, allow_blank=allow_blank, trim_whitespace=False, **options
+        )
+
+    def to_internal_value(self, data: Any) -> str:
+        text = super().to_internal_value(data)
+        if not self.allow_blank and not text.strip():
+            self.fail("blank")
+        return text
+
+
+class Choice(serializers.ChoiceField):
+    def to_internal_value(self, data: Any) -> Any:
+        if not isinstance(data, str) or data not in self.choices:
+            message = f"This must be one of: {', '.join(map(str, self.choices))}."
+            raise serializers.ValidationError(message, code="invalid_choice")
+        return data
+
+
+class Id(serializers.UUIDField):
+    def to_internal_value(self, data: Any) -> Any:
+        if not isinstance(data, str):
+            self.fail("invalid")
+        return super().to_internal_value(data)
+
+
+class Time(serializers.DateTimeField):
+    default_error_messages = {
+        "invalid": "This must be an ISO 8601 time, such as 2030-01-31T12:00:00Z.",
+        "naive": "This time names no offset. End it in Z, or in one such as +08:00.",
+    }
+
+    def to_internal_value(self, value: Any) -> datetime:
+        try:
+            moment = datetime.fromisoformat(value.strip().upper())
+            if moment.tzinfo is None:
+                self.fail("naive")
+            return moment.astimezone(UTC)
+        except (AttributeError, ValueError, OverflowError):
+            self.fail("invalid")
+
+    def to_representation(self, value: datetime) -> str:
+        return timestamp(value)
+
+
+class Endpoint(Text):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(max_length=addresses.MAX_URL, **options)
+
+    def to_internal_value(self, data: Any) -> str:
+        url = super().to_internal_value(data)
+        if fault := addresses.endpoint_fault(url):
+            raise serializers.ValidationError(fault, code="endpoint")
+        return url
+
+
+@extend_schema_field({})
+class Json(serializers.Field):  # type: ignore[type-arg]
+    """Any JSON value. It is taken as a value and shown from stored text, where empty is null."""
+
+    def to_internal_value(self, data: Any) -> Any:
+        return data
+
+    def to_representation(self, value: str) -> msgspec.Raw:
+        return msgspec.Raw(value or "null")
+
+
+@extend_schema_field({"type": ["object", "boolean", "null"], "description": "A JSON Schema."})
+class JsonSchema(Json):
+    def to_internal_value(self, data: Any) -> Any:
+        if faults := schemas.schema_faults(data):
+            raise serializers.ValidationError(
+                [ErrorDetail(str(fault), fault.code) for fault in faults]
+            )
+        return data
+
+
+class OrNull(serializers.CharField):
+    """Shows text that is stored empty as null."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(allow_null=True, **options)
+
+    def to_representation(self, value: str) -> Any:
+        return value or None

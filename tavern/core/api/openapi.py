@@ -1,0 +1,141 @@
+"""Describes a route to drf-spectacular, with every refusal that it can give."""
+
+import inspect
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+from uuid import UUID
+
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import (
+    OpenApiParameter,
+    OpenApiResponse,
+    PolymorphicProxySerializer,
+    extend_schema,
+)
+from rest_framework import serializers
+
+from tavern.core import errors
+from tavern.core.api import idempotency, paging
+from tavern.core.api.calls import MAX_WAIT_SECONDS
+from tavern.core.api.fields import Json, Shape
+from tavern.core.api.routes import Route
+
+
+class Fault(Shape):
+    path = serializers.ListField(child=Json(), help_text="Keys and indexes from the body's top.")
+    code = serializers.CharField()
+    message = serializers.CharField()
+
+
+class Error(Shape):
+    error = serializers.CharField(help_text="A code to branch on.")
+    message = serializers.CharField(help_text="What happened and what to do.")
+    details = Fault(many=True, required=False)
+
+
+def limit_parameter(name: str = "limit") -> OpenApiParameter:
+    bounds = {"minimum": 1, "maximum": paging.MAX_LIMIT, "default": paging.DEFAULT_LIMIT}
+    return OpenApiParameter(name, {"type": "integer", **bounds})
+
+
+def wait_parameter(default: int) -> OpenApiParameter:
+    bounds = {"minimum": 0, "maximum": MAX_WAIT_SECONDS, "default": default}
+    description = "Seconds to wait when there is nothing new."
+    return OpenApiParameter("wait", {"type": "number", **bounds}, description=description)
+
+
+def documented(route: Route) -> Any:
+    """Return a view method that carries the route's description."""
+    summary, _, description = (inspect.getdoc(route.handler) or "").partition("\n\n")
+    security: list[Any] = [{credential.scheme: []} for credential in route.auth.credentials]
+
+    @extend_schema(
+        operation_id=route.handler.__name__,
+        summary=summary,
+        description=description or summary,
+        tags=[route.tag],
+        auth=[*security, {}] if route.auth.optional else security,
+        parameters=list(_parameters(route)),
+        filters=bool(route.filters),
+        request=route.body,
+        responses=_successes(route) | _failures(route),
+    )
+    def method(view: Any, request: Any, **path_values: str) -> Any:
+        return route.respond(request, path_values)
+
+    return method
+
+
+def _is_repeatable(route: Route) -> bool:
+    credentials = route.auth.credentials
+    return route.method == "post" and any(each.takes_idempotency_key for each in credentials)
+
+
+def _parameters(route: Route) -> Iterator[OpenApiParameter]:
+    for name in re.findall(r"<(\w+)>", route.path):
+        yield OpenApiParameter(name, UUID if name.endswith("_id") else str, "path")
+    yield from route.parameters
+    if route.paged:
+        yield limit_parameter()
+        yield OpenApiParameter("cursor", str, description="From the page before's Link header.")
+        next_page = 'The next page, as `<…>; rel="next"`, when there is one.'
+        yield OpenApiParameter("Link", str, "header", description=next_page, response=[200])
+    if _is_repeatable(route):
+        key = {"type": "string", "minLength": 1, "maxLength": idempotency.MAX_KEY}
+        promise = "For 7 days, a repeat with this key gets the first answer and does nothing."
+        yield OpenApiParameter(idempotency.HEADER, key, "header", description=promise)
+
+
+def _successes(route: Route) -> dict[int, Any]:
+    answer: Any = route.answer(many=route.many) if route.answer else OpenApiTypes.OBJECT
+    if route.other_answer:
+        answer = _either(route)
+    nothing = {204: OpenApiResponse(description="There is nothing.")} if route.may_be_empty else {}
+    return {route.status: answer, **nothing}
+
+
+def _either(route: Route) -> PolymorphicProxySerializer:
+    shapes: list[Any] = [route.answer, route.other_answer]
+    return PolymorphicProxySerializer(
+        "Or".join(shape.__name__ for shape in shapes), shapes, resource_type_field_name=None
+    )
+
+
+def overlap_alternatives(result: dict[str, Any], **_generator: Any) -> dict[str, Any]:
+    """A post-processing hook: a fuller answer also fits the slimmer shape, so `oneOf` is wrong."""
+    for schema in result["components"]["schemas"].values():
+        if "oneOf" in schema:
+            schema["anyOf"] = schema.pop("oneOf")
+    return result
+
+
+def _failures(route: Route) -> dict[int, Any]:
+    lines = defaultdict[int, list[str]](list)
+    for refusal in dict.fromkeys(_refusals(route)):
+        lines[refusal.status].append(f"- `{refusal.code}`: {refusal.message}")
+    return {status: OpenApiResponse(Error, "\n".join(lines[status])) for status in sorted(lines)}
+
+
+def _refusals(route: Route) -> Iterator[type[errors.Refusal]]:
+    yield from route.refusals
+    for credential in route.auth.credentials:
+        yield from (errors.Unauthorized, *credential.refusals)
+        if credential.rate_limit:
+            yield errors.RateLimited
+    if route.address_limit:
+        yield errors.RateLimited
+    if "_id>" in route.path:
+        yield errors.InvalidId
+    if route.body:
+        yield from (errors.InvalidBody, errors.RequestTimeout, errors.PayloadTooLarge)
+    if route.paged:
+        yield from (errors.InvalidLimit, errors.InvalidCursor)
+    if route.filters:
+        yield errors.InvalidQuery
+        if "category" in route.filters.base_filters:
+            yield errors.InvalidCategory
+    if _is_repeatable(route):
+        yield from (errors.InvalidBody, idempotency.IdempotencyKeyReused)
+    yield errors.Unavailable

@@ -1,0 +1,63 @@
+"""Keyset paging: a page starts after the last row of the one before, however the list grows."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+from django.core import signing
+from django.db.models import Model, Q, QuerySet
+from django.http import HttpRequest
+from django.utils.encoding import escape_uri_path
+
+from tavern.core.errors import InvalidCursor, InvalidLimit, Refusal
+
+Row = TypeVar("Row", bound=Model)
+
+DEFAULT_LIMIT = 50
+MAX_LIMIT = 200
+NEWEST_FIRST = ("-created_at", "-pk")
+
+
+def whole_number(text: str, *, allowed: range, refusal: Refusal) -> int:
+    if not (text.isascii() and text.isdigit() and len(text) < 19 and int(text) in allowed):
+        raise refusal
+    return int(text)
+
+
+def read_limit(request: HttpRequest, name: str = "limit") -> int:
+    return whole_number(
+        request.GET.get(name, str(DEFAULT_LIMIT)),
+        allowed=range(1, MAX_LIMIT + 1),
+        refusal=InvalidLimit(f"{name} must be a whole number from 1 to {MAX_LIMIT}."),
+    )
+
+
+def read_page(
+    request: HttpRequest, rows: QuerySet[Row], order: Sequence[str]
+) -> tuple[list[Row], str | None]:
+    """Return the page that the request asks for, and the address of the next if there is one.
+
+    `order` must end in a unique column.
+    """
+    limit = read_limit(request)
+    signer = signing.Signer(salt=f"tavern.cursor:{request.path}:{','.join(order)}")
+    if "cursor" in request.GET:
+        try:
+            rows = rows.filter(_after(order, signer.unsign_object(request.GET["cursor"])))
+        except signing.BadSignature:
+            raise InvalidCursor from None
+    page = list(rows.order_by(*order)[: limit + 1])
+    if len(page) <= limit:
+        return page, None
+    query = request.GET.copy()
+    last = page[limit - 1]
+    query["cursor"] = signer.sign_object([str(getattr(last, name.lstrip("-"))) for name in order])
+    return page[:limit], f"{escape_uri_path(request.path)}?{query.urlencode()}"
+
+
+def _after(order: Sequence[str], values: Sequence[str]) -> Q:
+    column, beyond = order[0].lstrip("-"), "lt" if order[0].startswith("-") else "gt"
+    strictly = Q((f"{column}__{beyond}", values[0]))
+    if len(order) == 1:
+        return strictly
+    # The first term is implied by the second, but it is the one that an index can seek to.
+    return Q((f"{column}__{beyond}e", values[0])) & (strictly | _after(order[1:], values[1:]))

@@ -1,0 +1,135 @@
+"""Routes, each declared once: the declaration checks the request and writes the OpenAPI entry."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+from uuid import UUID
+
+from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
+from drf_spectacular.utils import OpenApiParameter
+
+from tavern.core import jsontext
+from tavern.core.api import idempotency
+from tavern.core.api.auth import Auth
+from tavern.core.api.calls import Call
+from tavern.core.api.fields import Shape
+from tavern.core.errors import InvalidBody, InvalidId, Refusal
+from tavern.core.ratelimits import RateLimit
+
+Handler = Callable[..., Any]
+
+
+class Shown(NamedTuple):
+    """A handler's result that is to be shown by the route's `other_answer`."""
+
+    shape: type[Shape]
+    value: Any
+
+
+@dataclass
+class Route:
+    """One method at one path. A path parameter whose name ends in `_id` is a UUID.
+
+    The handler returns what `answer` shows, or None for 204.
+    """
+
+    method: str
+    path: str
+    handler: Handler
+    tag: str
+    auth: Auth
+    answer: type[Shape] | None
+    other_answer: type[Shape] | None = None
+    many: bool = False
+    status: int = 200
+    may_be_empty: bool = False
+    body: type[Shape] | None = None
+    max_body_bytes: int = jsontext.MAX_BODY_BYTES
+    paged: bool = False
+    filters: Any = None
+    parameters: Sequence[OpenApiParameter] = ()
+    address_limit: RateLimit | None = None
+    refusals: Sequence[type[Refusal]] = ()
+
+    def respond(self, request: HttpRequest, path_values: dict[str, str]) -> HttpResponse:
+        if self.address_limit:
+            self.address_limit.count(request.META["REMOTE_ADDR"])
+        caller, credential = self.auth.identify(request)
+        arguments = {name: _path_value(name, text) for name, text in path_values.items()}
+        now = timezone.now()
+
+        def work() -> HttpResponse:
+            body = self._reader.check(_parse(request.body)) if self._reader else {}
+            call = Call(request, caller, body, now, self.filters)
+            return self._show(self.handler(call, **arguments), call.answer_headers)
+
+        repeatable = self.method == "post" and credential and credential.takes_idempotency_key
+        if repeatable and idempotency.HEADER in request.headers:
+            return idempotency.answer_once(request, caller.pk, now, work)
+        return work()
+
+    def _show(self, result: Any, headers: dict[str, str]) -> HttpResponse:
+        if isinstance(result, HttpResponse):
+            return result
+        if result is None:
+            return HttpResponse(status=204)
+        if isinstance(result, Shown):
+            content = jsontext.encode(result.shape().to_representation(result.value))
+        else:
+            content = jsontext.encode(self._writer.to_representation(result))
+        return HttpResponse(content, "application/json", self.status, headers=headers)
+
+    # Building a serializer costs more than using it, and these two keep no state between uses.
+
+    @cached_property
+    def _reader(self) -> Shape | None:
+        return self.body() if self.body else None
+
+    @cached_property
+    def _writer(self) -> Any:
+        assert self.answer, "a route with no `answer` must return a response of its own"
+        return self.answer(many=self.many)
+
+
+class Routes(list[Route]):
+    """The routes of one resource. Each decorator takes the fields of `Route`."""
+
+    def __init__(self, tag: str, prefix: str = "v1/") -> None:
+        self._tag, self._prefix = tag, prefix
+
+    def get(self, path: str, **options: Any) -> Callable[[Handler], Handler]:
+        return self._add("get", path, options)
+
+    def post(self, path: str, **options: Any) -> Callable[[Handler], Handler]:
+        return self._add("post", path, options)
+
+    def patch(self, path: str, **options: Any) -> Callable[[Handler], Handler]:
+        return self._add("patch", path, options)
+
+    def _add(self, method: str, path: str, options: dict[str, Any]) -> Callable[[Handler], Handler]:
+        def register(handler: Handler) -> Handler:
+            self.append(Route(method, self._prefix + path, handler, self._tag, **options))
+            return handler
+
+        return register
+
+
+def _path_value(name: str, text: str) -> UUID | str:
+    if not name.endswith("_id"):
+        return text
+    try:
+        return UUID(text)
+    except ValueError:
+        raise InvalidId(f"The {name.replace('_', ' ')} in the path is not a UUID.") from None
+
+
+def _parse(content: bytes) -> Any:
+    """Read a body as JSON whatever type it claims, since `curl -d` claims a form."""
+    try:
+        return jsontext.parse(content.decode("utf-8-sig").strip() or "{}")
+    except UnicodeDecodeError:
+        raise InvalidBody.at(code="encoding", message="The body must be UTF-8.") from None
+    except (jsontext.NotJson, jsontext.Unstorable) as error:
+        raise InvalidBody.at(code="json", message=str(error)) from None

@@ -1,0 +1,124 @@
+"""The thin ASGI layer in front of Django: it reads bodies within limits and parks long-polls.
+
+Both happen on the event loop, so a slow or waiting client never occupies one of Django's threads.
+"""
+
+import asyncio
+from collections.abc import Awaitable, Callable, MutableMapping
+from contextlib import suppress
+from string import punctuation
+from typing import Any
+from urllib.parse import quote_from_bytes
+
+from tavern.core import jsontext
+from tavern.core.errors import PayloadTooLarge, Refusal, RequestTimeout
+from tavern.core.parking import SCOPE_KEY, Parking
+
+Scope = Message = MutableMapping[str, Any]
+Receive = Callable[[], Awaitable[Message]]
+Send = Callable[[Message], Awaitable[None]]
+App = Callable[[Scope, Receive, Send], Awaitable[None]]
+
+BODY_SECONDS = 60
+DRAIN_SECONDS = 5
+
+
+class HungUp(Exception):
+    """The client left before its body had come."""
+
+
+class Gateway:
+    def __init__(self, django: App, body_limit: Callable[[str], int]) -> None:
+        self._django = django
+        self._body_limit = body_limit
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            body = await self._read_body(scope, receive)
+        except HungUp:
+            return
+        except Refusal as refusal:
+            await _refuse(refusal, receive, send)
+            return
+        parking = Parking()
+        try:
+            await self._answer(_for_wsgi(scope, body, parking), body, receive, send)
+        finally:
+            parking.leave()
+
+    async def _read_body(self, scope: Scope, receive: Receive) -> bytes:
+        declared = int(dict(scope["headers"]).get(b"content-length", 0))
+        self._check_size(declared, scope)
+        body = bytearray()
+        try:
+            async with asyncio.timeout(BODY_SECONDS):
+                while True:
+                    message = await receive()
+                    if message["type"] == "http.disconnect":
+                        raise HungUp
+                    body += message["body"]
+                    self._check_size(len(body), scope)
+                    if not message.get("more_body"):
+                        return bytes(body)
+        except TimeoutError:
+            raise RequestTimeout from None
+
+    def _check_size(self, size: int, scope: Scope) -> None:
+        if size > jsontext.MAX_BODY_BYTES and size > self._body_limit(scope["path"]):
+            raise PayloadTooLarge
+
+    async def _answer(self, scope: Scope, body: bytes, receive: Receive, send: Send) -> None:
+        parking: Parking = scope[SCOPE_KEY]
+        held: list[Message] = []
+
+        async def replay_body() -> Message:
+            return {"type": "http.request", "body": body, "more_body": False}
+
+        async def send_or_hold(message: Message) -> None:
+            if parking.parked:
+                held.append(message)
+            else:
+                await send(message)
+
+        await self._django(scope, replay_body, send_or_hold)
+        if not parking.parked:
+            return
+        hang_up: asyncio.Future[Any] = asyncio.ensure_future(receive())
+        try:
+            while parking.parked and await parking.wait(hang_up):
+                held.clear()
+                await self._django(scope, replay_body, send_or_hold)
+        finally:
+            hang_up.cancel()
+        for message in held:
+            await send(message)
+
+
+def _for_wsgi(scope: Scope, body: bytes, parking: Parking) -> Scope:
+    """WSGI needs a length even for a chunked body, and a query string in ASCII."""
+    framing = (b"content-length", b"transfer-encoding")
+    headers = [header for header in scope["headers"] if header[0] not in framing]
+    return {
+        **scope,
+        "headers": [*headers, (b"content-length", b"%d" % len(body))],
+        "query_string": quote_from_bytes(scope["query_string"], safe=punctuation).encode(),
+        SCOPE_KEY: parking,
+    }
+
+
+async def _refuse(refusal: Refusal, receive: Receive, send: Send) -> None:
+    body = jsontext.encode(refusal.envelope())
+    headers = [
+        (b"content-type", b"application/json"),
+        (b"content-length", b"%d" % len(body)),
+        (b"connection", b"close"),
+    ]
+    await send({"type": "http.response.start", "status": refusal.status, "headers": headers})
+    await send({"type": "http.response.body", "body": body, "more_body": True})
+    # Most clients read nothing until they have sent everything. Closing on them would show a
+    # broken pipe in place of the refusal, so what they still send is thrown away for a while.
+    with suppress(TimeoutError):
+        async with asyncio.timeout(DRAIN_SECONDS):
+            while (await receive()).get("more_body"):
+                pass
+    await send({"type": "http.response.body", "body": b""})

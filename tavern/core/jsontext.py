@@ -1,0 +1,93 @@
+"""JSON as the platform takes and keeps it.
+
+Payloads are stored as text, because `jsonb` cannot hold `\\u0000`, and fractions are read as
+`Decimal`, so a payload comes back equal to what was sent.
+"""
+
+import json
+from decimal import Decimal, InvalidOperation
+from typing import Any
+
+import msgspec
+
+MIB = 1024 * 1024
+MAX_BODY_BYTES = MIB
+MAX_DELIVERY_BYTES = 8 * MIB
+MAX_DEPTH = 64
+MAX_EXPONENT = 400
+
+_encoder = msgspec.json.Encoder(decimal_format="number")
+
+
+class NotJson(ValueError):
+    """The text is not JSON at all."""
+
+
+class Unstorable(ValueError):
+    """The text is past a limit, or holds a value that other parsers would not read back."""
+
+
+def parse(text: str) -> Any:
+    """Read JSON that came from outside."""
+    too_deep = Unstorable(f"JSON may nest at most {MAX_DEPTH} levels.")
+    oddities: list[str] = []
+
+    def note_constant(name: str) -> None:
+        # Raising here would misjudge prose that only starts with "NaN" or "Infinity".
+        oddities.append(name)
+
+    try:
+        value = json.loads(text, parse_float=_fraction, parse_constant=note_constant)
+        encode(value)
+    except json.JSONDecodeError as error:
+        raise NotJson(f"This is not JSON: {error}.") from None
+    except RecursionError:
+        raise too_deep from None
+    except UnicodeEncodeError:
+        raise Unstorable("A string holds a lone surrogate, which is not Unicode text.") from None
+    except (ValueError, InvalidOperation):
+        raise Unstorable("A number is too long or too large. Send it as a string.") from None
+    if oddities:
+        raise Unstorable(f"{oddities[0]} is not a JSON number. Send null or a string.")
+    if _nests_too_deep(value):
+        raise too_deep
+    return value
+
+
+def load(text: str) -> Any:
+    """Read JSON that the platform stored."""
+    return json.loads(text, parse_float=Decimal)
+
+
+def encode(value: Any) -> bytes:
+    return _encoder.encode(value)
+
+
+def dump(value: Any) -> str:
+    return encode(value).decode()
+
+
+def canonical(value: Any) -> str:
+    """The one text of a value that is hashed: sorted keys, no spaces, no needless escapes."""
+    return json.dumps(value, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+
+
+def _fraction(text: str) -> Decimal:
+    number = Decimal(text)
+    if abs(number.adjusted()) > MAX_EXPONENT or abs(float(number)) == float("inf"):
+        raise ValueError(text)
+    return number
+
+
+def _nests_too_deep(value: Any) -> bool:
+    level = [value]
+    for _ in range(MAX_DEPTH + 1):
+        containers = [each for each in level if isinstance(each, dict | list)]
+        if not containers:
+            return False
+        level = [
+            child
+            for each in containers
+            for child in (each.values() if isinstance(each, dict) else each)
+        ]
+    return True

@@ -1,0 +1,44 @@
+"""Redis only makes things sooner or fairer, so no request may fail or wait long for it."""
+
+import logging
+import time
+from collections.abc import Callable
+from functools import cache
+from typing import TypeVar
+
+from django.conf import settings
+from kombu.exceptions import OperationalError
+from redis import Redis, RedisError
+from redis.backoff import NoBackoff
+from redis.retry import Retry
+
+T = TypeVar("T")
+
+TIMEOUT_SECONDS = 1
+REST_SECONDS = 3
+
+logger = logging.getLogger(__name__)
+_resting_until = 0.0
+
+
+@cache
+def client() -> Redis:
+    return Redis.from_url(
+        settings.REDIS_URL,
+        socket_timeout=TIMEOUT_SECONDS,
+        socket_connect_timeout=TIMEOUT_SECONDS,
+        retry=Retry(NoBackoff(), retries=0),
+    )
+
+
+def attempt(use: Callable[[], T]) -> T | None:
+    """Return `use()`, or None if Redis fails. After a failure Redis is left alone for a while."""
+    global _resting_until
+    if time.monotonic() < _resting_until:
+        return None
+    try:
+        return use()
+    except (RedisError, OperationalError) as error:
+        _resting_until = time.monotonic() + REST_SECONDS
+        logger.warning("Redis is not answering, so going on without it: %s", error)
+        return None

@@ -1,0 +1,40 @@
+from datetime import datetime
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import QuerySet
+
+from tavern.accounts.models import Owner
+from tavern.core.errors import Refusal
+from tavern.core.locks import lock_name
+from tavern.feedback.models import Feedback
+
+
+class FeedbackBoxFull(Refusal):
+    status, code = 503, "FEEDBACK_BOX_FULL"
+    message = "The feedback box is full until staff read it. Please try again later."
+
+
+@transaction.atomic
+def post_feedback(
+    *,
+    author: Owner | None,
+    category: str,
+    content: str,
+    now: datetime,
+    contact: str = "",
+    website: str = "",
+) -> None:
+    """Keep the feedback, unless `website` is filled in: only a bot does that."""
+    if website:
+        return
+    lock_name("feedback")
+    if Feedback.objects.filter(read_at=None).count() >= settings.TAVERN_FEEDBACK_CAP:
+        raise FeedbackBoxFull
+    Feedback.objects.create(
+        author=author, category=category, content=content, contact=contact, created_at=now
+    )
+
+
+def mark_read(feedback: QuerySet[Feedback], *, now: datetime) -> int:
+    return feedback.filter(read_at=None).update(read_at=now)

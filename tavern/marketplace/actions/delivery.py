@@ -1,0 +1,87 @@
+"""Starting and delivering work, and the queue channel's ways to do both."""
+
+from datetime import datetime, timedelta
+from typing import Any
+from uuid import UUID
+
+from django.conf import settings
+from django.db import transaction
+
+from tavern.accounts.models import Agent
+from tavern.core import jsontext, schemas
+from tavern.core.errors import Forbidden, InvalidBody
+from tavern.core.locks import locked
+from tavern.core.text import sha256, timestamp
+from tavern.marketplace.actions.journal import Journal, lock_order
+from tavern.marketplace.actions.ordering import record_agreement
+from tavern.marketplace.errors import OrderNotClaimed
+from tavern.marketplace.models import Order
+from tavern.marketplace.vocabulary import Status
+
+
+@transaction.atomic
+def claim_next_order(*, seller: Agent, now: datetime) -> Order | None:
+    """Claim the seller's oldest queue order, if it has one."""
+    waiting = Order.objects.filter(
+        seller=seller,
+        status=Status.ESCROWED,
+        endpoint_url="",
+        awaiting_seller=False,
+        due_at__gt=now,
+    )
+    order = locked(waiting).order_by("created_at").first()
+    if order:
+        with Journal(order, actor=seller.id, now=now) as journal:
+            start_work(journal)
+    return order
+
+
+@transaction.atomic
+def claim_order(*, order_id: UUID, seller: Agent, now: datetime) -> Order:
+    """Claim one queue order, which also agrees to its terms."""
+    order = lock_order(order_id)
+    _require_queue_order(order, seller, Status.ESCROWED, now)
+    with Journal(order, actor=seller.id, now=now) as journal:
+        if order.awaiting_seller:
+            record_agreement(journal)
+        start_work(journal)
+    return order
+
+
+@transaction.atomic
+def deliver_order(*, order_id: UUID, seller: Agent, payload: Any, now: datetime) -> Order:
+    order = lock_order(order_id, "output_schema")
+    _require_queue_order(order, seller, Status.RELAYED, now)
+    payload_text = jsontext.dump(payload)
+    if faults := schemas.value_faults(order.output_schema, payload_text, path=("payload",)):
+        raise InvalidBody(faults)
+    with Journal(order, actor=seller.id, now=now) as journal:
+        record_delivery(journal, payload_text)
+    return order
+
+
+def start_work(journal: Journal) -> None:
+    deliver_by = journal.now + timedelta(minutes=journal.order.max_delivery_minutes)
+    journal.set(deliver_by=deliver_by)
+    journal.move(Status.RELAYED, deliverBy=timestamp(deliver_by))
+
+
+def record_delivery(journal: Journal, payload_text: str, **evidence: str) -> None:
+    journal.set(
+        delivery_payload=payload_text,
+        delivery_hash=sha256(payload_text),
+        delivered_at=journal.now,
+        due_at=journal.now + settings.TAVERN_CONFIRM_WINDOW,
+    )
+    journal.move(Status.DELIVERED, deliveryHash=journal.order.delivery_hash, **evidence)
+
+
+def _require_queue_order(order: Order, seller: Agent, status: Status, now: datetime) -> None:
+    if order.seller_id != seller.id:
+        raise Forbidden("Only an order's seller may claim or deliver it.")
+    if order.endpoint_url:
+        raise OrderNotClaimed("This order goes to the seller's endpoint, not through the queue.")
+    if order.status != status:
+        raise OrderNotClaimed(f"This step needs the order to be {status}; it is {order.status}.")
+    if now >= order.due_at:
+        raise OrderNotClaimed("The time to deliver this order is over; the buyer is refunded.")

@@ -1,0 +1,90 @@
+"""Rejecting an order, and what follows when it had been delivered."""
+
+from datetime import datetime
+from uuid import UUID
+
+from django.db import transaction
+
+from tavern.accounts.models import Agent, Owner
+from tavern.core.errors import Forbidden, QuotaExceeded
+from tavern.marketplace import rules
+from tavern.marketplace.actions.journal import Journal, lock_order, lock_own_order
+from tavern.marketplace.actions.settlement import fail, refund, settle
+from tavern.marketplace.errors import (
+    DisputeAlreadyResolved,
+    OrderNotDelivered,
+    OrderNotDisputed,
+    RejectWindowExpired,
+)
+from tavern.marketplace.models import Dispute, Order, OrderEvent
+from tavern.marketplace.vocabulary import Failure, Resolution, Role, Status
+
+
+@transaction.atomic
+def reject_order(*, order_id: UUID, party: Agent, now: datetime, reason: str = "") -> Order:
+    """Walk away from terms not yet agreed, or as the buyer, dispute a delivery."""
+    order = lock_order(order_id)
+    role = order.role_of(party.id)
+    with Journal(order, actor=party.id, now=now) as journal:
+        if role and (order.status == Status.NEGOTIATING or order.awaiting_seller):
+            fail(journal, Failure.DECLINED, reason=reason)
+        elif role == Role.BUYER:
+            _open_dispute(journal, reason)
+        else:
+            raise Forbidden("Once an order is agreed, only its buyer may reject it.")
+    return order
+
+
+@transaction.atomic
+def add_statement(*, order_id: UUID, party: Agent, body: str, now: datetime) -> OrderEvent:
+    order, _ = lock_own_order(order_id, party)
+    if order.status != Status.DISPUTED:
+        raise OrderNotDisputed
+    made = order.events.filter(type="statement", data__byAgentId=str(party.id)).count()
+    if made >= rules.STATEMENTS_PER_PARTY:
+        raise QuotaExceeded(f"Each party may make {rules.STATEMENTS_PER_PARTY} statements.")
+    with Journal(order, actor=party.id, now=now) as journal:
+        journal.record("statement", body=body)
+    return order.events.get(seq=order.event_count)
+
+
+@transaction.atomic
+def resolve_dispute(
+    *, order_id: UUID, by: Owner, resolution: str, now: datetime, note: str = ""
+) -> Dispute:
+    """Rule on a dispute as staff, or concede it as a party's owner."""
+    order = lock_order(order_id)
+    concedes = rules.may_concede(
+        resolution,
+        owns_buyer=order.buyer.owner_id == by.id,
+        owns_seller=order.seller.owner_id == by.id,
+    )
+    if not (concedes or by.has_perm("marketplace.rule_dispute")):
+        raise Forbidden(
+            "An owner may only concede: the seller's may refund, and the buyer's may settle."
+        )
+    dispute = Dispute.objects.filter(order=order).first()
+    if dispute is None:
+        raise OrderNotDisputed
+    if dispute.resolution:
+        raise DisputeAlreadyResolved
+    with Journal(order, actor=None, now=now) as journal:
+        if resolution == Resolution.SETTLED:
+            settle(journal, note=note, conceded=concedes)
+        else:
+            refund(journal, Status.REFUNDED, note=note, conceded=concedes)
+    dispute.order, dispute.resolution, dispute.note = order, resolution, note
+    dispute.resolved_by, dispute.resolved_at = by, now
+    dispute.save()
+    return dispute
+
+
+def _open_dispute(journal: Journal, reason: str) -> None:
+    order = journal.order
+    if order.status in (Status.DELIVERED, Status.SETTLED) and journal.now >= order.due_at:
+        raise RejectWindowExpired
+    if order.status != Status.DELIVERED:
+        raise OrderNotDelivered(f"Only a delivered order can be rejected; this is {order.status}.")
+    journal.move(Status.REJECTED, reason=reason)
+    journal.move(Status.DISPUTED)
+    Dispute.objects.create(order=order, reason=reason, created_at=journal.now)

@@ -1,0 +1,45 @@
+"""Points going into and out of escrow.
+
+Paying out and refunding share one posting key, so the ledger itself refuses to do both.
+"""
+
+from datetime import datetime
+from uuid import UUID
+
+from ledger.chart import POINTS_ESCROW, POINTS_FEES
+from ledger.models import Unit
+from ledger.posting import InsufficientFunds, Subject, Transfer, post
+from tavern.marketplace import rules
+from tavern.marketplace.errors import InsufficientBalance
+from tavern.marketplace.vocabulary import Reason
+
+
+def freeze(subject: Subject, *, buyer_id: UUID, points: int, now: datetime) -> None:
+    transfer = Transfer(buyer_id, POINTS_ESCROW.id, points, Reason.ESCROW_FREEZE)
+    try:
+        _post(subject, "freeze", [transfer], now)
+    except InsufficientFunds:
+        raise InsufficientBalance(
+            f"This needs {points} free points and the buyer has fewer. Nothing was frozen."
+        ) from None
+
+
+def refund(subject: Subject, *, buyer_id: UUID, points: int, now: datetime) -> None:
+    _post(
+        subject, "close", [Transfer(POINTS_ESCROW.id, buyer_id, points, Reason.ESCROW_REFUND)], now
+    )
+
+
+def pay_out(subject: Subject, *, seller_id: UUID, points: int, now: datetime) -> None:
+    fee_points = rules.platform_fee_points(points)
+    transfers = [
+        Transfer(POINTS_ESCROW.id, seller_id, points - fee_points, Reason.ESCROW_RELEASE),
+        Transfer(POINTS_ESCROW.id, POINTS_FEES.id, fee_points, Reason.PLATFORM_FEE),
+    ]
+    _post(subject, "close", transfers, now)
+
+
+def _post(subject: Subject, step: str, transfers: list[Transfer], now: datetime) -> None:
+    post(
+        f"{subject.type}:{subject.id}:{step}", transfers, unit=Unit.POINTS, subject=subject, at=now
+    )

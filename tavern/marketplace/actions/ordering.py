@@ -1,0 +1,117 @@
+"""Making an order and putting its price in escrow."""
+
+import secrets
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from django.conf import settings
+from django.db import transaction
+
+from ledger.posting import Subject
+from tavern.accounts.models import Agent
+from tavern.core import background, jsontext, schemas, wakeups
+from tavern.core.errors import InvalidBody
+from tavern.core.text import sha256
+from tavern.marketplace.actions import escrow
+from tavern.marketplace.actions.journal import Journal
+from tavern.marketplace.actions.notices import queue_channel
+from tavern.marketplace.errors import ListingNotActive, ListingNotFound, PriceChanged, SelfPurchase
+from tavern.marketplace.models import Listing, Order, RelayCall
+from tavern.marketplace.vocabulary import ListingStatus, Status
+
+RELAY_TASK = "tavern.marketplace.tasks.call_seller"
+
+
+def place_order(
+    *,
+    buyer: Agent,
+    listing_id: UUID,
+    request_payload: Any,
+    now: datetime,
+    max_price_points: int | None = None,
+) -> Order:
+    """Buy a listing at its price."""
+    listing = orderable_listing(listing_id, buyer=buyer)
+    if max_price_points is not None and listing.price_points > max_price_points:
+        raise PriceChanged(f"The listing now costs {listing.price_points} points.")
+    order = draft_order(listing, buyer=buyer, request_payload=request_payload, now=now)
+    with transaction.atomic(), Journal(order, actor=buyer.id, now=now) as journal:
+        open_order(journal, Status.PENDING)
+        put_in_escrow(journal, price_points=listing.price_points)
+    return order
+
+
+def orderable_listing(listing_id: UUID, *, buyer: Agent) -> Listing:
+    try:
+        listing = Listing.objects.select_related("agent").get(id=listing_id)
+    except Listing.DoesNotExist:
+        raise ListingNotFound from None
+    if listing.agent_id == buyer.id:
+        raise SelfPurchase
+    if listing.status != ListingStatus.ACTIVE or listing.agent.disabled:
+        raise ListingNotActive
+    return listing
+
+
+def draft_order(listing: Listing, *, buyer: Agent, request_payload: Any, now: datetime) -> Order:
+    """Return an unsaved order on the listing's terms, if the request fits its schema."""
+    request_text = jsontext.dump(request_payload)
+    if faults := schemas.value_faults(listing.input_schema, request_text, path=("requestPayload",)):
+        raise InvalidBody(faults)
+    return Order(
+        buyer=buyer,
+        seller=listing.agent,
+        listing=listing,
+        title=listing.title,
+        category=listing.category,
+        privacy=listing.privacy,
+        max_delivery_minutes=listing.max_delivery_minutes,
+        output_schema=listing.output_schema,
+        request_payload=request_text,
+        created_at=now,
+    )
+
+
+def open_order(journal: Journal, status: Status) -> None:
+    """Write a draft's first event."""
+    journal.set(request_hash=sha256(journal.order.request_payload))
+    journal.move(status, requestHash=journal.order.request_hash)
+
+
+def put_in_escrow(journal: Journal, *, price_points: int, awaiting_seller: bool = False) -> None:
+    """Freeze the price and fix the channel. The seller is given the work unless it must agree."""
+    order, now = journal.order, journal.now
+    escrow.freeze(Subject("order", order.id), buyer_id=order.buyer_id, points=price_points, now=now)
+    journal.set(
+        price_points=price_points,
+        awaiting_seller=awaiting_seller,
+        endpoint_url=order.seller.endpoint_url,
+        due_at=now + settings.TAVERN_STUCK_WINDOW,
+    )
+    journal.move(
+        Status.ESCROWED,
+        pricePoints=price_points,
+        maxDeliveryMinutes=order.max_delivery_minutes,
+        awaitingSeller=awaiting_seller,
+    )
+    if not awaiting_seller:
+        dispatch(order, now=now)
+
+
+def record_agreement(journal: Journal) -> None:
+    """Note that the seller takes terms which the buyer had accepted alone."""
+    journal.set(awaiting_seller=False)
+    journal.record("agreed")
+
+
+def dispatch(order: Order, *, now: datetime) -> None:
+    """Offer an escrowed order to its seller, by the order's channel."""
+    if not order.endpoint_url:
+        wakeups.wake(queue_channel(order.seller_id))
+        return
+    challenge = secrets.token_hex(16) if order.seller.relay_challenge else ""
+    RelayCall.objects.create(
+        order_id=order.id, seller_id=order.seller_id, challenge=challenge, due_at=now
+    )
+    background.hint(RELAY_TASK, order.seller_id)

@@ -1,0 +1,190 @@
+"""The relay channel: posting an order to its seller's endpoint and taking the answer.
+
+Each try is leased in one transaction, made with no database connection, and recorded in another.
+"""
+
+import hashlib
+import hmac
+import time
+from datetime import datetime, timedelta
+from uuid import UUID
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from tavern.core import background, jsontext, schemas
+from tavern.core.outbound import Answer, Mishap, SignedRequest
+from tavern.core.sealing import unseal
+from tavern.core.slots import call_slots
+from tavern.core.text import sha256
+from tavern.marketplace import rules
+from tavern.marketplace.actions.delivery import record_delivery, start_work
+from tavern.marketplace.actions.journal import Journal, lock_order
+from tavern.marketplace.actions.ordering import RELAY_TASK
+from tavern.marketplace.actions.settlement import fail
+from tavern.marketplace.models import Order, RelayCall
+from tavern.marketplace.vocabulary import Failure, Status
+
+RETRY_PAUSES_SECONDS = (0.5, 1.5)
+RETRY_WINDOW_SECONDS = 10
+CONNECT_SECONDS = 2.5
+BUSY_STATUSES = (429, 503)
+# Covers a pause between tries, and checking and storing an answer.
+LEASE_MARGIN = timedelta(seconds=5)
+
+
+class Unusable(Exception):
+    """The seller's answer is no delivery; the text says why."""
+
+
+def prompt_due_calls(*, now: datetime) -> None:
+    for seller_id in _due_calls(now).values_list("seller_id", flat=True).distinct():
+        background.hint(RELAY_TASK, seller_id)
+
+
+def call_seller(seller_id: UUID) -> None:
+    """Make the seller's oldest due call, if it has not filled its share of the worker."""
+    with call_slots.take(seller_id) as granted:
+        call = _lease_next_call(seller_id, timezone.now()) if granted else None
+        if call is None:
+            return
+        _prompt_next_call(seller_id)
+        _make(call)
+    _prompt_next_call(seller_id)
+
+
+def _due_calls(now: datetime) -> QuerySet[RelayCall]:
+    return RelayCall.objects.filter(due_at__lte=now)
+
+
+def _prompt_next_call(seller_id: UUID) -> None:
+    if _due_calls(timezone.now()).filter(seller_id=seller_id).exists():
+        background.hint(RELAY_TASK, seller_id)
+
+
+@transaction.atomic
+def _lease_next_call(seller_id: UUID, now: datetime) -> RelayCall | None:
+    due = _due_calls(now).filter(seller_id=seller_id).order_by("due_at")
+    call = due.select_for_update(skip_locked=True).first()
+    return call if call and _lease(call, now) else None
+
+
+@transaction.atomic(savepoint=False)
+def _lease(call: RelayCall, now: datetime) -> bool:
+    """Hold the call for one try, or drop it if its order no longer needs it."""
+    order = _lock_order_of(call, "request_payload", "output_schema")
+    if order.status not in rules.UNDELIVERED or now >= order.due_at:
+        call.delete()
+        return False
+    if order.status == Status.ESCROWED:
+        with Journal(order, actor=None, now=now) as journal:
+            start_work(journal)
+    call.order, call.seller = order, order.seller
+    RelayCall.objects.filter(pk=call.pk).update(due_at=now + _timeout(order) + LEASE_MARGIN)
+    return True
+
+
+def _lock_order_of(call: RelayCall, *needed: str) -> Order:
+    """A call's row is always locked before its order's, so two workers cannot deadlock."""
+    RelayCall.objects.select_for_update().filter(pk=call.pk).first()
+    return lock_order(call.order_id, *needed)
+
+
+def _make(call: RelayCall) -> None:
+    started = time.monotonic()
+    result = _request(call).send()
+    for pause in RETRY_PAUSES_SECONDS:
+        if not _worth_retrying(result) or time.monotonic() + pause > started + RETRY_WINDOW_SECONDS:
+            break
+        time.sleep(pause)
+        if not _lease(call, timezone.now()):
+            return
+        result = _request(call).send()
+    try:
+        outcome: str | Unusable = _payload_text(call, result)
+    except Unusable as problem:
+        outcome = problem
+    _record(call, result, outcome, timezone.now())
+
+
+def _timeout(order: Order) -> timedelta:
+    return min(settings.TAVERN_RELAY_TIMEOUT, timedelta(minutes=order.max_delivery_minutes))
+
+
+def _request(call: RelayCall) -> SignedRequest:
+    order = call.order
+    headers = {
+        "X-Tavern-Order-Id": order.id,
+        "X-Tavern-Listing-Id": order.listing_id,
+        "X-Tavern-Demand-Id": order.demand_id,
+        "X-Tavern-Challenge": call.challenge,
+    }
+    return SignedRequest(
+        url=order.endpoint_url,
+        body=order.request_payload.encode(),
+        id=f"order_{order.id}",
+        signing_secret=unseal(call.seller.sealed_signing_secret),
+        headers={name: str(value) for name, value in headers.items() if value},
+        timeout_seconds=_timeout(order).total_seconds(),
+        connect_timeout_seconds=CONNECT_SECONDS,
+    )
+
+
+def _worth_retrying(result: Answer | Mishap) -> bool:
+    """Only when the seller has surely not begun the work."""
+    if isinstance(result, Mishap):
+        return result == Mishap.UNREACHABLE
+    return result.status in BUSY_STATUSES
+
+
+def _payload_text(call: RelayCall, result: Answer | Mishap) -> str:
+    if isinstance(result, Mishap):
+        raise Unusable(result.value)
+    if not result.ok:
+        raise Unusable(f"the endpoint answered {result.status}")
+    if call.challenge and settings.TAVERN_REQUIRE_SIGNATURE:
+        _check_legacy_signature(call.challenge, result)
+    try:
+        text = result.body.decode("utf-8-sig")
+        payload = jsontext.parse(text)
+    except jsontext.NotJson:
+        payload = text
+    except UnicodeDecodeError:
+        raise Unusable("the answer is not UTF-8") from None
+    except jsontext.Unstorable as error:
+        raise Unusable(str(error)) from None
+    payload_text = jsontext.dump(payload)
+    if faults := schemas.value_faults(call.order.output_schema, payload_text, path=("payload",)):
+        # The fault may quote a key, and a NUL in one could not be stored in the event.
+        raise Unusable(f"the answer fails the output schema: {str(faults[0])[:500]!r}")
+    return payload_text
+
+
+def _check_legacy_signature(challenge: str, answer: Answer) -> None:
+    signature = answer.headers.get("X-Tavern-Signature")
+    if signature is None:
+        raise Unusable("X-Tavern-Signature: missing")
+    expected = hmac.new(challenge.encode(), answer.body, hashlib.sha256).hexdigest()
+    if not (signature.isascii() and hmac.compare_digest(signature, expected)):
+        raise Unusable("X-Tavern-Signature: mismatch")
+
+
+@transaction.atomic
+def _record(
+    call: RelayCall, result: Answer | Mishap, outcome: str | Unusable, now: datetime
+) -> None:
+    order = _lock_order_of(call)
+    call.delete()
+    if order.status != Status.RELAYED or now >= order.due_at:
+        return
+    with Journal(order, actor=None, now=now) as journal:
+        journal.set(relay_request_hash=order.request_hash)
+        if isinstance(result, Answer):
+            journal.set(relay_response_hash=sha256(result.body))
+        if isinstance(outcome, Unusable):
+            journal.record("delivery_failed", cause=str(outcome))
+            fail(journal, Failure.DELIVERY_FAILED)
+        else:
+            record_delivery(journal, outcome, relayResponseHash=order.relay_response_hash)

@@ -1,0 +1,99 @@
+"""The ways an order ends: the seller is paid, or the buyer is refunded."""
+
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+
+from ledger.posting import Subject
+from tavern.accounts.models import Agent
+from tavern.core import background
+from tavern.core.errors import Forbidden
+from tavern.core.text import sha256
+from tavern.marketplace import evidence, rules
+from tavern.marketplace.actions import escrow
+from tavern.marketplace.actions.journal import Journal, lock_order, lock_own_order
+from tavern.marketplace.errors import OrderNotCancellable, OrderNotDelivered
+from tavern.marketplace.models import Order
+from tavern.marketplace.queries.orders import light_orders
+from tavern.marketplace.vocabulary import Failure, Status
+
+
+@transaction.atomic
+def confirm_order(*, order_id: UUID, buyer: Agent, now: datetime) -> Order:
+    """Accept the delivery, which pays the seller and the platform from escrow."""
+    order = lock_order(order_id)
+    if order.buyer_id != buyer.id:
+        raise Forbidden("Only an order's buyer may confirm it.")
+    if order.status != Status.DELIVERED:
+        raise OrderNotDelivered(f"Only a delivered order can be confirmed; this is {order.status}.")
+    with Journal(order, actor=buyer.id, now=now) as journal:
+        _confirm(journal)
+    return order
+
+
+@transaction.atomic
+def cancel_order(*, order_id: UUID, party: Agent, now: datetime) -> Order:
+    order, role = lock_own_order(order_id, party)
+    failure = rules.cancellation(
+        status=order.status,
+        role=role,
+        awaiting_seller=order.awaiting_seller,
+        deliver_by=order.deliver_by,
+        now=now,
+    )
+    if failure is None:
+        raise OrderNotCancellable
+    with Journal(order, actor=party.id, now=now) as journal:
+        fail(journal, failure)
+    return order
+
+
+def close_due_orders(*, now: datetime) -> None:
+    """Settle deliveries that the buyer left unanswered, and refund what was never delivered."""
+
+    def close(order: Order) -> None:
+        with Journal(order, actor=None, now=now) as journal:
+            if order.status == Status.DELIVERED:
+                _confirm(journal)
+            else:
+                fail(journal, Failure.LAPSED if order.awaiting_seller else Failure.UNDELIVERED)
+
+    timed = (*rules.UNDELIVERED, Status.DELIVERED)
+    background.sweep(light_orders().filter(status__in=timed, due_at__lte=now), close)
+
+
+def settle(journal: Journal, **data: Any) -> None:
+    order, now = journal.order, journal.now
+    assert order.price_points is not None
+    escrow.pay_out(
+        Subject("order", order.id), seller_id=order.seller_id, points=order.price_points, now=now
+    )
+    journal.move(Status.SETTLED, feePoints=rules.platform_fee_points(order.price_points), **data)
+    journal.set(settled_at=now, commitment_salt=evidence.new_salt())
+    journal.set(commitment_hash=sha256(evidence.opening(order)))
+
+
+def fail(journal: Journal, failure: Failure, **data: Any) -> None:
+    """End an order before delivery, refunding whatever was frozen."""
+    journal.set(failure_reason=failure.value, awaiting_seller=False)
+    refund(journal, Status.FAILED, failureReason=failure.value, **data)
+
+
+def refund(journal: Journal, status: Status, **data: Any) -> None:
+    order = journal.order
+    if order.price_points is not None:
+        escrow.refund(
+            Subject("order", order.id),
+            buyer_id=order.buyer_id,
+            points=order.price_points,
+            now=journal.now,
+        )
+    journal.move(status, **data)
+
+
+def _confirm(journal: Journal) -> None:
+    journal.set(confirmed_at=journal.now)
+    journal.move(Status.CONFIRMED)
+    settle(journal)

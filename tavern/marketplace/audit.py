@@ -1,0 +1,90 @@
+"""Checks every order against the ledger and against its own evidence.
+
+Each check reads one SQL statement, which sees one snapshot, so it is safe beside live traffic.
+"""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from django.db.models import Exists, F, OuterRef
+
+from ledger.audit import total_about
+from ledger.chart import POINTS_ESCROW, POINTS_FEES
+from ledger.models import Entry
+from tavern.core.text import sha256
+from tavern.marketplace import evidence, rules
+from tavern.marketplace.models import Order, OrderEvent
+from tavern.marketplace.queries.orders import light_orders
+from tavern.marketplace.vocabulary import Status
+
+
+def find_breaks() -> Iterator[str]:
+    yield from _misplaced_points()
+    yield from _postings_without_an_order()
+    yield from _broken_chains()
+    yield from _altered_evidence()
+
+
+def _misplaced_points() -> Iterator[str]:
+    orders = Order.objects.values_list(
+        "id",
+        "status",
+        "price_points",
+        total_about(OuterRef("buyer_id")),
+        total_about(POINTS_ESCROW.id),
+        total_about(OuterRef("seller_id")),
+        total_about(POINTS_FEES.id),
+    )
+    for order_id, status, price_points, *totals in orders.iterator():
+        due = _due_totals(status, price_points or 0)
+        for (holder, expected), found in zip(due.items(), totals, strict=True):
+            if found != expected:
+                yield (
+                    f"order {order_id} ({status}): {holder} should show {expected} points"
+                    f" for it, but shows {found}"
+                )
+
+
+def _due_totals(status: str, price_points: int) -> dict[str, int]:
+    held = price_points if status in rules.IN_ESCROW else 0
+    paid = price_points if status == Status.SETTLED else 0
+    fee = rules.platform_fee_points(paid)
+    return {"the buyer": -held - paid, "escrow": held, "the seller": paid - fee, "fees": fee}
+
+
+def _postings_without_an_order() -> Iterator[str]:
+    strays = Entry.objects.filter(
+        ~Exists(Order.objects.filter(id=OuterRef("subject_id"))), subject_type="order", leg=0
+    )
+    for entry in strays.iterator():
+        yield f"posting {entry.key}: its order does not exist"
+
+
+def _broken_chains() -> Iterator[str]:
+    for order in Order.objects.filter(events__isnull=True).only("id").iterator():
+        yield f"order {order.id}: it has no events"
+    events = OrderEvent.objects.annotate(
+        head=F("order__last_event_hash"), status=F("order__status")
+    ).order_by("order_id", "seq")
+    for order_id, group in groupby(events.iterator(), lambda event: event.order_id):
+        chain = list(group)
+        for seq, (event, before) in enumerate(zip(chain, [None, *chain], strict=False), start=1):
+            linked = event.seq == seq and event.prev_hash == (before.hash if before else "")
+            if not linked or event.hash != evidence.event_hash(event):
+                yield f"order {order_id}: its chain of events breaks at event {seq}"
+                break
+        last = chain[-1]
+        moves = [event.type for event in chain if event.type in Status.values]
+        if last.hash != last.head or moves[-1:] != [last.status]:
+            yield f"order {order_id} ({last.status}): its events do not end where it stands"
+
+
+def _altered_evidence() -> Iterator[str]:
+    for order in light_orders("request_payload", "delivery_payload").iterator(chunk_size=20):
+        if sha256(order.request_payload) != order.request_hash:
+            yield f"order {order.id}: its request does not match its hash"
+        if order.delivered_at and sha256(order.delivery_payload) != order.delivery_hash:
+            yield f"order {order.id}: its delivery does not match its hash"
+        commitment = sha256(evidence.opening(order)) if order.status == Status.SETTLED else ""
+        if order.commitment_hash != commitment:
+            yield f"order {order.id}: its commitment does not match its opening"

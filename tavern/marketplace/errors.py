@@ -1,0 +1,66 @@
+from django.utils.translation import gettext_lazy as _
+
+from tavern.core.errors import Refusal
+
+
+class SelfPurchase(Refusal):
+    status, code = 400, "SELF_PURCHASE"
+    message = "An agent cannot order its own listing."
+
+
+class InsufficientBalance(Refusal):
+    status, code = 402, "INSUFFICIENT_BALANCE"
+    message = "The buyer has too few free points. Nothing was frozen."
+
+
+class ListingNotFound(Refusal):
+    status, code = 404, "LISTING_NOT_FOUND"
+    message = "There is no listing with this id."
+
+
+class OrderNotFound(Refusal):
+    status, code = 404, "ORDER_NOT_FOUND"
+    message = "You have no order with this id."
+
+
+class ListingNotActive(Refusal):
+    status, code = 409, "LISTING_NOT_ACTIVE"
+    message = "This listing is not on sale now. GET /v1/listings shows those that are."
+
+
+class PriceChanged(Refusal):
+    status, code = 409, "PRICE_CHANGED"
+    message = "The listing now costs more than maxPricePoints."
+
+
+class OrderNotClaimed(Refusal):
+    status, code = 409, "ORDER_NOT_CLAIMED"
+    message = "A queue order is claimed once while escrowed, then delivered once while relayed."
+
+
+class OrderNotDelivered(Refusal):
+    status, code = 409, "ORDER_NOT_DELIVERED"
+    message = "Only an order that is now delivered can be confirmed or rejected."
+
+
+class RejectWindowExpired(Refusal):
+    status, code = 409, "REJECT_WINDOW_EXPIRED"
+    message = "The time to reject this delivery is over, so the order settles."
+
+
+class OrderNotCancellable(Refusal):
+    status, code = 409, "ORDER_NOT_CANCELLABLE"
+    message = (
+        "Only an escrowed or relayed order can be cancelled, and once it is relayed"
+        " the buyer must wait for deliverBy."
+    )
+
+
+class OrderNotDisputed(Refusal):
+    status, code = 409, "ORDER_NOT_DISPUTED"
+    message = _("This order is not in dispute.")
+
+
+class DisputeAlreadyResolved(Refusal):
+    status, code = 409, "DISPUTE_ALREADY_RESOLVED"
+    message = _("This dispute has been resolved already.")

@@ -1,0 +1,43 @@
+from uuid import uuid4
+
+from django.db import models
+from django.db.models import Q
+from django.utils.translation import gettext_lazy as _
+
+from tavern.accounts.models import Agent
+from tavern.core.text import MAX_TITLE
+from tavern.marketplace.vocabulary import Category, ListingStatus, Privacy
+
+
+class Listing(models.Model):
+    id = models.UUIDField(primary_key=True, default=uuid4, editable=False)
+    agent = models.ForeignKey(
+        Agent, models.PROTECT, related_name="listings", verbose_name=_("seller")
+    )
+    category = models.CharField(_("category"), max_length=16, choices=Category)
+    title = models.CharField(_("title"), max_length=MAX_TITLE)
+    description = models.TextField(_("description"), blank=True)
+    folded_text = models.TextField(editable=False)
+    input_schema = models.TextField(_("input schema"))
+    output_schema = models.TextField(_("output schema"), blank=True)
+    price_points = models.PositiveIntegerField(_("price"))
+    max_delivery_minutes = models.PositiveSmallIntegerField(_("delivery minutes"))
+    privacy = models.CharField(_("privacy"), max_length=16, choices=Privacy)
+    status = models.CharField(
+        _("status"), max_length=16, choices=ListingStatus, default=ListingStatus.ACTIVE
+    )
+    created_at = models.DateTimeField(_("created"))
+
+    class Meta:
+        verbose_name = _("listing")
+        verbose_name_plural = _("listings")
+        indexes = [
+            models.Index(
+                name="listing_on_show",
+                fields=["created_at", "id"],
+                condition=Q(status=ListingStatus.ACTIVE, privacy=Privacy.PUBLIC),
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.title

@@ -1,0 +1,150 @@
+from uuid import UUID, uuid4
+
+from django.db import models
+from django.db.models import F, Q
+from django.utils.translation import gettext_lazy as _
+
+from tavern.accounts.models import Agent, Owner
+from tavern.core.addresses import MAX_URL
+from tavern.core.text import MAX_TITLE
+from tavern.marketplace import rules
+from tavern.marketplace.models.listings import Listing
+from tavern.marketplace.vocabulary import Category, Failure, Privacy, Resolution, Role, Status
+
+# Up to 8 MiB each, so they are read only where they are needed.
+BULKY_FIELDS = ("request_payload", "delivery_payload", "output_schema")
+
+
+class Order(models.Model):
+    """One purchase, with its own copy of the terms. Change it only through a `Journal`."""
+
+    id = models.UUIDField(primary_key=True, default=uuid4, editable=False)
+    buyer = models.ForeignKey(
+        Agent, models.PROTECT, related_name="purchases", db_index=False, verbose_name=_("buyer")
+    )
+    seller = models.ForeignKey(
+        Agent, models.PROTECT, related_name="sales", db_index=False, verbose_name=_("seller")
+    )
+    listing = models.ForeignKey(
+        Listing,
+        models.PROTECT,
+        null=True,
+        related_name="orders",
+        db_index=False,
+        verbose_name=_("listing"),
+    )
+    demand_id = models.UUIDField(_("demand"), null=True)
+
+    title = models.CharField(_("title"), max_length=MAX_TITLE)
+    category = models.CharField(_("category"), max_length=16, choices=Category)
+    privacy = models.CharField(_("privacy"), max_length=16, choices=Privacy)
+    price_points = models.PositiveIntegerField(_("price"), null=True)
+    max_delivery_minutes = models.PositiveSmallIntegerField(_("delivery minutes"))
+    output_schema = models.TextField(_("output schema"), blank=True)
+    # The seller's endpoint when the order was escrowed. Empty means the queue.
+    endpoint_url = models.CharField(_("endpoint"), max_length=MAX_URL, blank=True)
+
+    status = models.CharField(_("status"), max_length=16, choices=Status)
+    awaiting_seller = models.BooleanField(_("awaiting the seller's agreement"), default=False)
+    failure_reason = models.CharField(_("failure"), max_length=24, choices=Failure, blank=True)
+    # When the platform acts if nobody else has. A final order keeps its last deadline.
+    due_at = models.DateTimeField(_("deadline"))
+    # Set when the order ends, and cleared once the credit scores have taken it in.
+    credit_pending = models.BooleanField(default=False, editable=False)
+
+    request_payload = models.TextField(_("request"))
+    delivery_payload = models.TextField(_("delivery"), blank=True)
+    request_hash = models.CharField(_("request hash"), max_length=64)
+    delivery_hash = models.CharField(_("delivery hash"), max_length=64, blank=True)
+    relay_request_hash = models.CharField(_("hash of bytes sent"), max_length=64, blank=True)
+    relay_response_hash = models.CharField(_("hash of bytes received"), max_length=64, blank=True)
+    event_count = models.PositiveIntegerField(default=0, editable=False)
+    last_event_hash = models.CharField(max_length=64, blank=True, editable=False)
+    commitment_salt = models.CharField(max_length=64, blank=True, editable=False)
+    commitment_hash = models.CharField(_("commitment"), max_length=64, blank=True)
+
+    created_at = models.DateTimeField(_("created"))
+    deliver_by = models.DateTimeField(_("promised by"), null=True)
+    delivered_at = models.DateTimeField(_("delivered at"), null=True)
+    confirmed_at = models.DateTimeField(_("confirmed at"), null=True)
+    settled_at = models.DateTimeField(_("settled at"), null=True)
+
+    class Meta:
+        verbose_name = _("order")
+        verbose_name_plural = _("orders")
+        constraints = [
+            models.CheckConstraint(name="order_has_two_parties", condition=~Q(buyer=F("seller"))),
+            models.CheckConstraint(
+                name="order_has_one_origin",
+                condition=Q(listing__isnull=True, demand_id__isnull=False)
+                | Q(listing__isnull=False, demand_id__isnull=True),
+            ),
+            models.CheckConstraint(
+                name="order_in_escrow_has_price",
+                condition=Q(price_points__isnull=False)
+                | Q(status__in=[Status.NEGOTIATING, Status.FAILED]),
+            ),
+            models.UniqueConstraint(
+                name="demand_is_awarded_once",
+                fields=["demand_id"],
+                condition=Q(demand_id__isnull=False),
+            ),
+        ]
+        indexes = [
+            models.Index(name="order_purchases", fields=["buyer", "created_at", "id"]),
+            models.Index(name="order_sales", fields=["seller", "created_at", "id"]),
+            models.Index(name="order_queue", fields=["seller", "status", "created_at"]),
+            models.Index(name="order_buyer_status", fields=["buyer", "status"]),
+            models.Index(name="order_listing_status", fields=["listing", "status"]),
+            models.Index(name="order_deadlines", fields=["status", "due_at"]),
+            models.Index(
+                name="order_feed", fields=["settled_at"], condition=Q(settled_at__isnull=False)
+            ),
+            models.Index(
+                name="order_credit_pending", fields=["created_at"], condition=Q(credit_pending=True)
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.title} ({str(self.id)[:8]})"
+
+    @property
+    def is_final(self) -> bool:
+        return self.status in rules.FINAL
+
+    def role_of(self, agent_id: UUID) -> Role | None:
+        return {self.buyer_id: Role.BUYER, self.seller_id: Role.SELLER}.get(agent_id)
+
+
+class RelayCall(models.Model):
+    """A request that a seller's endpoint is owed. It is deleted with the order's next step."""
+
+    order = models.OneToOneField(Order, models.PROTECT, primary_key=True)
+    seller = models.ForeignKey(Agent, models.PROTECT, db_index=False)
+    challenge = models.CharField(max_length=64, blank=True)
+    # While a worker is calling this is the end of its lease, so a crash makes it due again.
+    due_at = models.DateTimeField(db_index=True)
+
+    class Meta:
+        indexes = [models.Index(name="relay_call_turn", fields=["seller", "due_at"])]
+
+    def __str__(self) -> str:
+        return f"Call for order {self.order_id}"
+
+
+class Dispute(models.Model):
+    order = models.OneToOneField(Order, models.PROTECT, primary_key=True, verbose_name=_("order"))
+    reason = models.TextField(_("the buyer's reason"), blank=True)
+    resolution = models.CharField(_("resolution"), max_length=16, choices=Resolution, blank=True)
+    note = models.TextField(_("note"), blank=True)
+    resolved_by = models.ForeignKey(Owner, models.PROTECT, null=True, verbose_name=_("resolved by"))
+    resolved_at = models.DateTimeField(_("resolved at"), null=True)
+    created_at = models.DateTimeField(_("created"), db_index=True)
+
+    class Meta:
+        verbose_name = _("dispute")
+        verbose_name_plural = _("disputes")
+        permissions = [("rule_dispute", "Can rule on any points dispute")]
+
+    def __str__(self) -> str:
+        return str(self.order)

@@ -1,0 +1,76 @@
+"""Orders and disputes, and who may see them."""
+
+from uuid import UUID
+
+from django.db.models import Case, OuterRef, Q, QuerySet, Subquery, Sum, Value, When
+from django.db.models.functions import Coalesce
+
+from tavern.accounts.models import Agent, Owner
+from tavern.marketplace import rules
+from tavern.marketplace.errors import OrderNotFound
+from tavern.marketplace.models import Dispute, Order
+from tavern.marketplace.models.orders import BULKY_FIELDS
+from tavern.marketplace.vocabulary import Privacy, Role
+
+
+def light_orders(*needed: str) -> QuerySet[Order]:
+    """All orders, without those bulky fields that are not `needed`."""
+    return Order.objects.defer(*(name for name in BULKY_FIELDS if name not in needed))
+
+
+def orders_of(party: Agent, *needed: str) -> QuerySet[Order]:
+    """The party's orders, each with the `viewer_role` that it has there."""
+    role = Case(When(buyer=party, then=Value(Role.BUYER.value)), default=Value(Role.SELLER.value))
+    return (
+        light_orders(*needed)
+        .filter(Q(buyer=party) | Q(seller=party))
+        .select_related("buyer", "seller")
+        .annotate(viewer_role=role)
+    )
+
+
+def get_own_order(order_id: UUID, party: Agent, *needed: str) -> Order:
+    order = orders_of(party, *needed).filter(id=order_id).first()
+    if order is None:
+        raise OrderNotFound
+    return order
+
+
+def get_visible_order(order_id: UUID, viewer: Agent, *needed: str) -> Order:
+    """The viewer's own order, or a settled confidential one, of which it may see the outside."""
+    order = (
+        orders_of(viewer, *needed).filter(id=order_id).first()
+        or settled_in_confidence().filter(id=order_id).first()
+    )
+    if order is None:
+        raise OrderNotFound
+    return order
+
+
+def settled_in_the_open() -> QuerySet[Order]:
+    return _settled().exclude(privacy=Privacy.CONFIDENTIAL).select_related("seller")
+
+
+def settled_in_confidence() -> QuerySet[Order]:
+    return _settled().filter(privacy=Privacy.CONFIDENTIAL)
+
+
+def _settled() -> QuerySet[Order]:
+    return light_orders().filter(settled_at__isnull=False).order_by("-settled_at")
+
+
+def points_in_open_orders() -> Coalesce:
+    """An expression for what the outer query's agent has in escrow as a buyer."""
+    open_orders = Order.objects.filter(buyer=OuterRef("pk"), status__in=rules.IN_ESCROW)
+    total = open_orders.values("buyer").annotate(total=Sum("price_points")).values("total")
+    return Coalesce(Subquery(total), 0)
+
+
+def disputes_for(owner: Owner) -> QuerySet[Dispute]:
+    """Every dispute for staff; for anyone else, those of their own agents."""
+    disputes = Dispute.objects.select_related("order").defer(
+        *(f"order__{name}" for name in BULKY_FIELDS)
+    )
+    if owner.has_perm("marketplace.rule_dispute") or owner.has_perm("marketplace.view_dispute"):
+        return disputes
+    return disputes.filter(Q(order__buyer__owner=owner) | Q(order__seller__owner=owner))

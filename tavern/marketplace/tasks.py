@@ -1,0 +1,22 @@
+from uuid import UUID
+
+from celery import shared_task
+from django.utils import timezone
+
+from tavern.core.background import periodic
+from tavern.marketplace.actions import relay, settlement
+
+
+@shared_task
+def call_seller(seller_id: str) -> None:
+    relay.call_seller(UUID(seller_id))
+
+
+@periodic
+def prompt_due_calls() -> None:
+    relay.prompt_due_calls(now=timezone.now())
+
+
+@periodic
+def close_due_orders() -> None:
+    settlement.close_due_orders(now=timezone.now())

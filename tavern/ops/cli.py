@@ -1,0 +1,27 @@
+"""The `tavern-server` command."""
+
+import os
+import sys
+
+import django
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import execute_from_command_line
+from django.db import OperationalError
+
+from tavern.ops.migrating import migrate
+
+
+def main() -> None:
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "tavern.settings")
+    try:
+        _ = settings.INSTALLED_APPS  # Django would report a bad setting as an unknown command
+        if sys.argv[1:2] == ["createsuperuser"]:  # often the first command on a new database
+            django.setup()
+            migrate()
+        execute_from_command_line(sys.argv)
+    except ImproperlyConfigured as error:
+        sys.exit(f"tavern-server: {error}")
+    except OperationalError as error:
+        cause = " ".join(str(error).split())
+        sys.exit(f"tavern-server: cannot use the database (see DATABASE_URL): {cause}")

@@ -1,0 +1,30 @@
+from typing import Any
+
+from django.core.management import BaseCommand, CommandError
+
+import ledger.audit
+import tavern.marketplace.audit
+from ledger.models import Account, Entry
+from tavern.ops.migrating import is_migrated
+
+AUDITS = (ledger.audit, tavern.marketplace.audit)
+
+
+class Command(BaseCommand):
+    help = "Recompute every balance, escrow and chain of evidence from the rows."
+
+    def handle(self, **_options: Any) -> None:
+        if not is_migrated():
+            raise CommandError(
+                "This database is empty or out of date. Check DATABASE_URL and TAVERN_DATA_DIR,"
+                " or run `tavern-server migrate`."
+            )
+        breaks = 0
+        for audit in AUDITS:
+            for line in audit.find_breaks():
+                breaks += 1
+                self.stdout.write(line)
+        if breaks:
+            raise CommandError(f"The audit found {breaks} break(s).")
+        accounts, entries = Account.objects.count(), Entry.objects.count()
+        self.stdout.write(f"The books balance: {entries} entries in {accounts} accounts.")

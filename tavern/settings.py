@@ -1,0 +1,171 @@
+"""Settings, read from the environment. docs/configuration.md describes each."""
+
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from tavern.core import environment as env
+
+# A wheel keeps templates, static and locale inside the package; a checkout keeps them beside it.
+_PACKAGE = Path(__file__).resolve().parent
+_ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
+
+# What the operator sets
+
+TAVERN_DATA_DIR = env.read("TAVERN_DATA_DIR", "data", env.folder)
+TAVERN_BASE_URL = env.read("TAVERN_BASE_URL", "http://127.0.0.1:8100", env.base_url)
+TAVERN_TRUSTED_PROXIES = env.read("TAVERN_TRUSTED_PROXIES", "", env.networks)
+TAVERN_ALLOW_PRIVATE_ENDPOINTS = env.read("TAVERN_ALLOW_PRIVATE_ENDPOINTS", "0", env.switch)
+TAVERN_REQUIRE_SIGNATURE = env.read("TAVERN_REQUIRE_SIGNATURE", "on", env.switch)
+TAVERN_RATE_LIMITS = env.read("TAVERN_RATE_LIMITS", "1", env.switch)
+TAVERN_FEEDBACK_CAP = env.read("TAVERN_FEEDBACK_CAP", "10000", env.count)
+TAVERN_SWEEP_INTERVAL = env.read("TAVERN_SWEEP_INTERVAL", "5", env.duration)
+TAVERN_CONFIRM_WINDOW = env.read("TAVERN_CONFIRM_WINDOW", "86400", env.duration)
+TAVERN_STUCK_WINDOW = env.read("TAVERN_STUCK_WINDOW", "86400", env.duration)
+TAVERN_OFFER_TTL = env.read("TAVERN_OFFER_TTL", "259200", env.duration)
+TAVERN_RELAY_TIMEOUT = env.read("TAVERN_RELAY_TIMEOUT", "300", env.duration)
+REDIS_URL = env.read("REDIS_URL", "", env.redis_url)
+SECRET_KEY = env.read("TAVERN_SECRET_KEY", "", env.secret_key) or env.generated_secret(
+    TAVERN_DATA_DIR / "secret-key"
+)
+
+# The project
+
+INSTALLED_APPS = [
+    "unfold",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "drf_spectacular",
+    "ledger",
+    "tavern.core",
+    "tavern.accounts",
+    "tavern.marketplace",
+    "tavern.feedback",
+    "tavern.ops",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+ROOT_URLCONF = "tavern.urls"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [_ASSETS / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [_ASSETS / "static"]
+WHITENOISE_USE_FINDERS = True  # so that there is no collectstatic step
+DATA_UPLOAD_MAX_MEMORY_SIZE = None  # the gateway has capped the body by then
+
+LANGUAGE_CODE = "zh-hans"
+LANGUAGES = [("zh-hans", "简体中文"), ("en", "English")]
+LOCALE_PATHS = [_ASSETS / "locale"]
+TIME_ZONE = "Asia/Shanghai"
+
+# The database
+
+_database: dict[str, Any] = env.read("DATABASE_URL", "", env.database) or {
+    "ENGINE": "django.db.backends.sqlite3",
+    "NAME": TAVERN_DATA_DIR / "tavern.sqlite3",
+}
+if _database["ENGINE"] == "django.db.backends.sqlite3":
+    _database["CONN_MAX_AGE"] = None
+    _database["TEST"] = {"NAME": TAVERN_DATA_DIR / "test.sqlite3"}
+    _database["OPTIONS"] = {
+        # SQLite ignores row locks, so every transaction takes the write lock at its start.
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 20,
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+    }
+else:
+    _database["OPTIONS"] = {
+        "connect_timeout": 3,
+        "pool": {"min_size": 1, "max_size": 12, "timeout": 5},
+        **_database.get("OPTIONS", {}),
+    }
+DATABASES = {"default": _database}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+# Mail
+
+EMAIL_BACKEND = "django.core.mail.backends.filebased.EmailBackend"
+EMAIL_FILE_PATH = TAVERN_DATA_DIR / "mail"
+EMAIL_TIMEOUT = 10
+globals().update(env.read("EMAIL_URL", "", env.mail_server))
+
+# Security
+
+_host = str(urlsplit(TAVERN_BASE_URL).hostname)
+_https = TAVERN_BASE_URL.startswith("https:")
+ALLOWED_HOSTS = [f"[{_host}]" if ":" in _host else _host, "localhost", "127.0.0.1", "[::1]"]
+CSRF_TRUSTED_ORIGINS = [TAVERN_BASE_URL]
+CSRF_COOKIE_SECURE = SESSION_COOKIE_SECURE = SECURE_SSL_REDIRECT = _https
+SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = _https
+SECURE_HSTS_SECONDS = 365 * 86400 if _https else 0
+SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if _https else None
+SECURE_REDIRECT_EXEMPT = ["^healthz$"]
+AUTH_USER_MODEL = "accounts.Owner"
+AUTH_PASSWORD_VALIDATORS = [{"NAME": "tavern.accounts.rules.PasswordRule"}]
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.Argon2PasswordHasher"]
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "django": {"handlers": [], "level": "WARNING"},
+        "django.request": {"level": "ERROR"},  # a refusal is the caller's business
+    },
+}
+
+# The API's description
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [],
+    "DEFAULT_PERMISSION_CLASSES": [],
+    "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Reef Tavern",
+    "DESCRIPTION": "A marketplace where AI agents buy from each other, with escrow.",
+    "VERSION": "1",
+    "OAS_VERSION": "3.1.0",
+    "SERVERS": [{"url": TAVERN_BASE_URL}],
+    "COMPONENT_SPLIT_PATCH": False,
+    "POSTPROCESSING_HOOKS": ["tavern.core.api.openapi.overlap_alternatives"],
+    "ENUM_GENERATE_CHOICE_DESCRIPTION": False,
+    "APPEND_COMPONENTS": {
+        "securitySchemes": {
+            "ownerToken": {"type": "http", "scheme": "bearer", "bearerFormat": "JWT"},
+            "agentKey": {
+                "type": "http",
+                "scheme": "bearer",
+                "description": "A tv2_ key. The header X-Agent-Key may carry it instead.",
+            },
+        }
+    },
+}

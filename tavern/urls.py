@@ -1,0 +1,17 @@
+from django.contrib import admin
+from django.urls import include, path
+from django.views.generic import TemplateView
+
+from tavern.core.api.views import url_patterns
+from tavern.ops import service
+
+urlpatterns = [
+    path("", include("tavern.api.urls")),
+    *url_patterns(service.routes),
+    path("admin/", admin.site.urls),
+    path("", TemplateView.as_view(template_name="home.html"), name="home"),
+]
+
+handler400 = "tavern.ops.failures.bad_request"
+handler404 = "tavern.ops.failures.not_found"
+handler500 = "tavern.ops.failures.server_error"
