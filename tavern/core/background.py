@@ -49,7 +49,7 @@ def sweep(due: QuerySet[Row], act: Callable[[Row], object]) -> None:
     `act` must make the row no longer due. A row that someone else holds is left to them, and one
     that raises is logged and stepped over, so neither holds up the rest.
     """
-    passed_over = []
+    passed_over: list[object] = []
     for _ in range(MAX_BATCHES):
         batch = list(due.exclude(pk__in=passed_over).values_list("pk", flat=True)[:BATCH_ROWS])
         for pk in batch:

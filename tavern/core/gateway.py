@@ -14,7 +14,8 @@ from tavern.core import jsontext
 from tavern.core.errors import PayloadTooLarge, Refusal, RequestTimeout
 from tavern.core.parking import SCOPE_KEY, Parking
 
-Scope = Message = MutableMapping[str, Any]
+Scope = MutableMapping[str, Any]
+Message = MutableMapping[str, Any]
 Receive = Callable[[], Awaitable[Message]]
 Send = Callable[[Message], Awaitable[None]]
 App = Callable[[Scope, Receive, Send], Awaitable[None]]

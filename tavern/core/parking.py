@@ -6,6 +6,7 @@ is held back on the event loop. A wake-up runs the view again; the deadline send
 
 import asyncio
 import threading
+from typing import Any
 
 from django.http import HttpRequest
 
@@ -37,7 +38,7 @@ class Parking:
         self._deadline = self._started + seconds
         self.parked = True
 
-    async def wait(self, hang_up: "asyncio.Future[object]") -> bool:
+    async def wait(self, hang_up: asyncio.Future[Any]) -> bool:
         """Return whether the view should look again."""
         if _closing.is_set():
             return False

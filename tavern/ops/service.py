@@ -27,10 +27,10 @@ def get_health(call: Call[None]) -> dict[str, bool]:
 @routes.get("v1/openapi.json", auth=PUBLIC, answer=None)
 def get_openapi(call: Call[None]) -> HttpResponse:
     """Read this document."""
-    return HttpResponse(_document(), "application/json")
+    return HttpResponse(openapi_document(), "application/json")
 
 
 @cache
-def _document() -> bytes:
+def openapi_document() -> bytes:
     schema = SchemaGenerator().get_schema(public=True)  # type: ignore[no-untyped-call]
     return bytes(OpenApiJsonRenderer().render(schema, renderer_context={}))

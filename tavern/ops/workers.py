@@ -31,5 +31,6 @@ class EmbeddedWorker:
 
     def stop(self) -> None:
         """Take no more tasks, and wait for those under way."""
-        state.should_stop = 0  # the exit code; the consumer stops at anything but None
+        # The value is an exit code: the consumer stops at anything but None.
+        state.should_stop = 0  # type: ignore[assignment]
         self._thread.join()

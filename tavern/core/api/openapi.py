@@ -50,13 +50,15 @@ def documented(route: Route) -> Any:
     """Return a view method that carries the route's description."""
     summary, _, description = (inspect.getdoc(route.handler) or "").partition("\n\n")
     security: list[Any] = [{credential.scheme: []} for credential in route.auth.credentials]
+    if route.auth.optional:
+        security.append({})
 
     @extend_schema(
         operation_id=route.handler.__name__,
         summary=summary,
         description=description or summary,
         tags=[route.tag],
-        auth=[*security, {}] if route.auth.optional else security,
+        auth=security,
         parameters=list(_parameters(route)),
         filters=bool(route.filters),
         request=route.body,
@@ -121,7 +123,8 @@ def _failures(route: Route) -> dict[int, Any]:
 def _refusals(route: Route) -> Iterator[type[errors.Refusal]]:
     yield from route.refusals
     for credential in route.auth.credentials:
-        yield from (errors.Unauthorized, *credential.refusals)
+        yield errors.Unauthorized
+        yield from credential.refusals
         if credential.rate_limit:
             yield errors.RateLimited
     if route.address_limit:

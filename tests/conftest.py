@@ -1,0 +1,96 @@
+from datetime import timedelta
+
+import httpx
+import pytest
+from django.core import signals
+from django.core.handlers.wsgi import WSGIHandler
+from django.core.management import call_command
+from django.db import close_old_connections
+from django.test.utils import setup_databases, teardown_databases
+from django.utils import timezone
+from hypothesis import settings as hypothesis_settings
+
+from tavern.accounts.models import Owner
+from tests.support.api import PASSWORD, Market, OwnerClient, fresh_name
+from tests.support.books import audit_breaks, triggers_off
+from tests.support.contract import check_against_document
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def django_db_setup(django_test_environment, django_db_modify_db_settings, django_db_blocker):
+    """pytest-django's own would make no database for a run with only `committed_db` tests."""
+    with django_db_blocker.unblock():
+        databases = setup_databases(verbosity=0, interactive=False, serialized_aliases=[])
+    yield
+    with django_db_blocker.unblock():
+        teardown_databases(databases, verbosity=0)
+
+
+@pytest.fixture
+def committed_db(django_db_setup, django_db_blocker):
+    """A database whose transactions really commit, for races. It is emptied afterwards."""
+    with django_db_blocker.unblock():
+        yield
+        with triggers_off():
+            call_command("flush", interactive=False)
+
+
+@pytest.fixture
+def market(request):
+    """The API, in-process. Whatever the test does, the books must balance after it."""
+    request.getfixturevalue("committed_db" if "committed_db" in request.fixturenames else "db")
+    # A request would otherwise close the connection that holds the test's transaction.
+    for signal in (signals.request_started, signals.request_finished):
+        signal.disconnect(close_old_connections)
+    with httpx.Client(
+        transport=httpx.WSGITransport(WSGIHandler()),
+        base_url="http://localhost",
+        event_hooks={"response": [check_against_document]},
+    ) as http:
+        yield Market(http)
+    if "corrupts_the_books" not in request.keywords:
+        assert audit_breaks() == []
+
+
+@pytest.fixture
+def buyer(market):
+    return market.new_agent()
+
+
+@pytest.fixture
+def seller(market):
+    return market.new_agent()
+
+
+@pytest.fixture
+def stranger(market):
+    return market.new_agent()
+
+
+@pytest.fixture
+def staff(market):
+    owner = Owner.objects.create_superuser(f"{fresh_name('staff')}@example.org", PASSWORD)
+    return OwnerClient(market.http, owner.email)
+
+
+class Clock:
+    def __init__(self):
+        self.now = timezone.now()
+
+    def advance(self, **span):
+        self.now += timedelta(**span)
+
+    def read(self):
+        self.advance(microseconds=1)  # rows made one after another keep their order
+        return self.now
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    """The product's time, which all but stands still until the test moves it."""
+    clock = Clock()
+    monkeypatch.setattr(timezone, "now", clock.read)
+    return clock

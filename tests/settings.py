@@ -1,0 +1,27 @@
+"""The product's settings in a scratch folder, whatever the developer's environment holds.
+
+TEST_DATABASE_URL names a PostgreSQL to test on in place of SQLite.
+"""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+for _name in list(os.environ):
+    if _name.startswith(("TAVERN_", "RELAY_", "DATABASE_URL", "REDIS_URL", "EMAIL_URL")):
+        del os.environ[_name]
+
+_scratch = tempfile.mkdtemp(prefix="tavern-tests-")
+atexit.register(shutil.rmtree, _scratch, ignore_errors=True)
+os.environ.update(
+    DATABASE_URL=os.environ.get("TEST_DATABASE_URL", ""),
+    TAVERN_DATA_DIR=_scratch,
+    TAVERN_ALLOW_PRIVATE_ENDPOINTS="1",
+    TAVERN_RATE_LIMITS="0",
+)
+
+from tavern.settings import *  # noqa: E402, F403
+
+# Argon2 would take most of the suite's time. The live servers use it.
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

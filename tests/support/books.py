@@ -1,0 +1,60 @@
+"""The audit and the sweeps, run in-process, and a way past the append-only triggers."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+from django.conf import settings
+from django.db import connection
+
+from ledger.triggers import protect_sql, unprotect_sql
+from tavern.celery import SCHEDULE, app
+from tavern.ops.management.commands.audit import AUDITS
+
+APPEND_ONLY_TABLES = ("ledger_entry", "marketplace_orderevent")
+
+
+def audit_breaks():
+    return [line for audit in AUDITS for line in audit.find_breaks()]
+
+
+def run_sweeps():
+    """Do what beat would have done at the clock's present time."""
+    app.loader.import_default_modules()
+    for task, every in SCHEDULE.items():
+        if every == settings.TAVERN_SWEEP_INTERVAL:
+            app.tasks[task].run()
+
+
+@contextmanager
+def triggers_off():
+    _for_each_table(unprotect_sql)
+    try:
+        yield
+    finally:
+        _for_each_table(protect_sql)
+
+
+def _for_each_table(statements_for):
+    connection.check_constraints()  # PostgreSQL alters no table with checks still deferred
+    with connection.cursor() as cursor:
+        for table in APPEND_ONLY_TABLES:
+            for statement in statements_for(table, connection.vendor):
+                cursor.execute(statement)
+        if connection.vendor == "postgresql":
+            cursor.execute("SET CONSTRAINTS ALL DEFERRED")
+
+
+def race(*steps):
+    """Start the steps together, each on a thread and a connection of its own."""
+    start = threading.Barrier(len(steps))
+
+    def run(step):
+        start.wait()
+        try:
+            return step()
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(len(steps)) as threads:
+        return list(threads.map(run, steps))

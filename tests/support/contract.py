@@ -1,0 +1,39 @@
+"""Holds every in-process answer to the OpenAPI document, so that the two cannot drift apart."""
+
+import json
+import re
+from functools import cache
+
+import jsonschema_rs
+
+from tavern.ops.service import openapi_document
+
+
+@cache
+def document():
+    return json.loads(openapi_document())
+
+
+def check_against_document(response):
+    for template, operations in document()["paths"].items():
+        operation = operations.get(response.request.method.lower())
+        if operation and re.fullmatch(re.sub(r"{\w+}", "[^/]+", template), response.url.path):
+            _check(response, operation)
+
+
+def _check(response, operation):
+    name = f"{operation['operationId']} {response.status_code}"
+    described = operation["responses"].get(str(response.status_code))
+    assert described, f"{name} is not in the OpenAPI document: {response.read()[:300]}"
+    if response.read() and "application/json" in described.get("content", {}):
+        _validator(json.dumps(described["content"]["application/json"]["schema"])).validate(
+            response.json()
+        )
+    if response.status_code >= 400:
+        assert f"`{response.json()['error']}`" in described["description"], (name, response.text)
+
+
+@cache
+def _validator(schema_text):
+    schema = json.loads(schema_text) | {"components": document()["components"]}
+    return jsonschema_rs.Draft202012Validator(schema)
