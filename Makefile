@@ -1,0 +1,46 @@
+PYTHON ?= python3
+# Passed on to `serve` or pytest, as in: make run ARGS="--port 9000"
+ARGS ?=
+
+BIN := .venv/bin
+INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
+
+.PHONY: run test test-postgres lint constraints
+
+run: .venv/installed
+	@exec $(BIN)/tavern-server serve $(ARGS)
+
+test: .venv/installed-dev
+	$(BIN)/pytest $(ARGS)
+
+test-postgres: .venv/installed-dev
+	scripts/with-postgres $(BIN)/pytest $(ARGS)
+
+# These load the settings, which must not make or read the developer's own data.
+lint: export TAVERN_DATA_DIR := .venv/lint-data
+lint: export DATABASE_URL :=
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/tavern-server makemigrations --check --dry-run
+	$(BIN)/tavern-server spectacular --fail-on-warn --validate --file /dev/null
+
+constraints: .venv/installed-dev
+	{ head -n 1 constraints.txt && $(BIN)/pip freeze --exclude-editable; } > .venv/constraints.txt
+	mv .venv/constraints.txt constraints.txt
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or newer is needed, as in: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+
+# The build backend is installed first because constraints do not reach an isolated build.
+.venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) hatchling editables
+	$(INSTALL) --no-build-isolation --editable .
+	@touch $@
+
+.venv/installed-dev: .venv/installed
+	$(INSTALL) --no-build-isolation --editable '.[dev]'
+	@touch $@
