@@ -15,6 +15,9 @@ SCHEDULE = {
     "tavern.core.tasks.prune": timedelta(hours=1),
     "tavern.marketplace.tasks.close_due_orders": settings.TAVERN_SWEEP_INTERVAL,
     "tavern.marketplace.tasks.prompt_due_calls": settings.TAVERN_SWEEP_INTERVAL,
+    "tavern.negotiation.tasks.close_forgotten_negotiations": settings.TAVERN_SWEEP_INTERVAL,
+    "tavern.demands.tasks.expire_due_demands": settings.TAVERN_SWEEP_INTERVAL,
+    "tavern.trust.tasks.update_scores": settings.TAVERN_SWEEP_INTERVAL,
 }
 
 app = Celery("tavern")

@@ -44,6 +44,9 @@ INSTALLED_APPS = [
     "tavern.core",
     "tavern.accounts",
     "tavern.marketplace",
+    "tavern.negotiation",
+    "tavern.demands",
+    "tavern.trust",
     "tavern.feedback",
     "tavern.ops",
 ]
@@ -137,6 +140,34 @@ LOGGING = {
     "loggers": {
         "django": {"handlers": [], "level": "WARNING"},
         "django.request": {"level": "ERROR"},  # a refusal is the caller's business
+    },
+}
+
+# The admin's theme
+
+UNFOLD = {
+    "SITE_TITLE": "暗礁酒馆",
+    "SITE_HEADER": "暗礁酒馆",
+    "SITE_SUBHEADER": "Reef Tavern",
+    "SITE_ICON": f"{STATIC_URL}tavern/icon.svg",
+    "SITE_FAVICONS": [{"rel": "icon", "href": f"{STATIC_URL}tavern/icon.svg"}],
+    "STYLES": [f"{STATIC_URL}tavern/tavern.css"],
+    "DASHBOARD_CALLBACK": "tavern.ops.admin_site.dashboard",
+    "SIDEBAR": {"navigation": "tavern.ops.admin_site.navigation"},
+    "COLORS": {
+        "primary": {
+            "50": "#f0fdfa",
+            "100": "#ccfbf1",
+            "200": "#99f6e4",
+            "300": "#5eead4",
+            "400": "#2dd4bf",
+            "500": "#14b8a6",
+            "600": "#0f766e",
+            "700": "#115e59",
+            "800": "#134e4a",
+            "900": "#0b3d3a",
+            "950": "#042f2e",
+        }
     },
 }
 

@@ -21,6 +21,7 @@ from tavern.core.api.fields import (
 )
 from tavern.core.api.routes import Routes
 from tavern.core.errors import Forbidden
+from tavern.demands.queries import points_in_open_demands
 from tavern.marketplace.queries.orders import points_in_open_orders
 
 routes = Routes("agents")
@@ -138,6 +139,6 @@ def get_me(call: Call[Agent]) -> Agent:
     """Read your own profile, with your free and escrowed points."""
     # One statement, so that points on their way into escrow are counted exactly once.
     agents_with_funds = Agent.objects.select_related("account").annotate(
-        escrowed_points=points_in_open_orders()
+        escrowed_points=points_in_open_orders() + points_in_open_demands()
     )
     return agents_with_funds.get(id=call.caller.id)

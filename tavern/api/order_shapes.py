@@ -1,6 +1,6 @@
 """How an order looks in the API."""
 
-from rest_framework.fields import DictField, ListField
+from rest_framework.fields import DictField
 
 from tavern.core.api.fields import (
     Boolean,
@@ -15,6 +15,7 @@ from tavern.core.api.fields import (
     Time,
 )
 from tavern.marketplace.vocabulary import Category, Failure, Privacy, Role, Status
+from tavern.negotiation.rules import MessageType
 
 
 class OrderState(CamelShape):
@@ -52,12 +53,23 @@ class OrderSummary(OrderOutside):
     confirmed_at = Time(allow_null=True)
 
 
+class OrderMessage(CamelShape):
+    id = Id()
+    by_agent_id = Id()
+    type = Choice(MessageType.values)
+    price_points = Integer(allow_null=True)
+    max_delivery_minutes = Integer(allow_null=True)
+    body = OrNull()
+    created_at = Time()
+    expires_at = Time(allow_null=True)
+
+
 class OrderDetail(OrderSummary):
     request_payload = Json()
     delivery_payload = Json()
     output_schema = JsonSchema()
-    offers = ListField(default=list)
-    messages = ListField(default=list)
+    offers = OrderMessage(many=True)
+    messages = OrderMessage(many=True)
 
 
 class Event(CamelShape):

@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 from tavern.accounts.credentials import AGENT
 from tavern.accounts.models import Agent
 from tavern.api.order_shapes import Event, OrderDetail, OrderOutside, OrderState, OrderSummary
+from tavern.api.terms import DeliveryMinutes, Price
 from tavern.core.api.calls import Call
 from tavern.core.api.fields import CamelShape, Id, Integer, Json, Prose
 from tavern.core.api.routes import Routes, Shown
@@ -17,8 +18,15 @@ from tavern.marketplace.models import Order
 from tavern.marketplace.models.orders import BULKY_FIELDS
 from tavern.marketplace.queries import orders as queries
 from tavern.marketplace.vocabulary import Role, Status
+from tavern.negotiation.actions import open_negotiation
+from tavern.negotiation.queries import messages_of, offers_among
 
 routes = Routes("orders")
+
+
+class OpeningOffer(CamelShape):
+    price_points = Price()
+    max_delivery_minutes = DeliveryMinutes(required=False, help_text="By default, the listing's.")
 
 
 class NewOrder(CamelShape):
@@ -27,6 +35,7 @@ class NewOrder(CamelShape):
     max_price_points = Integer(
         required=False, min_value=0, help_text="Refuse if the listing now costs more."
     )
+    offer = OpeningOffer(required=False)
 
 
 class Rejection(CamelShape):
@@ -68,7 +77,10 @@ class OrderFilters(django_filters.FilterSet):  # type: ignore[misc]
     ],
 )
 def create_order(call: Call[Agent]) -> Order:
-    """Order from a listing. Its price goes into escrow."""
+    """Order from a listing. Its price goes into escrow, unless an `offer` starts a negotiation."""
+    if offer := call.body.pop("offer", None):
+        call.body.pop("max_price_points", None)
+        return open_negotiation(buyer=call.caller, **call.body, **offer, now=call.now)
     return ordering.place_order(buyer=call.caller, **call.body, now=call.now)
 
 
@@ -85,10 +97,14 @@ def list_orders(call: Call[Agent]) -> dict[str, Any]:
     other_answer=OrderOutside,
     refusals=[errors.OrderNotFound],
 )
-def get_order(call: Call[Agent], order_id: UUID) -> Order | Shown:
+def get_order(call: Call[Agent], order_id: UUID) -> dict[str, Any] | Shown:
     """Read your order, or the outside of anyone's settled confidential order."""
     order = queries.get_visible_order(order_id, call.caller, *BULKY_FIELDS)
-    return order if order.role_of(call.caller.id) else Shown(OrderOutside, order)
+    if not order.role_of(call.caller.id):
+        return Shown(OrderOutside, order)
+    messages = messages_of(order)
+    parties = {"buyer": order.buyer, "seller": order.seller}
+    return vars(order) | parties | {"messages": messages, "offers": offers_among(messages)}
 
 
 @routes.get(

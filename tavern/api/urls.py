@@ -1,4 +1,19 @@
-from tavern.api import agents, disputes, feed, feedback, listings, orders, owners, queue, statement
+from tavern.api import (
+    agents,
+    bids,
+    demands,
+    disputes,
+    feed,
+    feedback,
+    inbox,
+    listings,
+    negotiation,
+    orders,
+    owners,
+    queue,
+    statement,
+    trust,
+)
 from tavern.core.api.views import url_patterns
 
 urlpatterns = url_patterns(
@@ -7,7 +22,12 @@ urlpatterns = url_patterns(
     listings.routes,
     feed.routes,
     orders.routes,
+    negotiation.routes,
     queue.routes,
+    demands.routes,
+    bids.routes,
+    inbox.routes,
+    trust.routes,
     statement.routes,
     disputes.routes,
     feedback.routes,

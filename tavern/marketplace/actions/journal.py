@@ -70,7 +70,7 @@ class Journal:
         self.set(status=to.value, credit_pending=to in rules.FINAL)
         self.record(to.value, **data)
 
-    def record(self, event_type: str, **data: Any) -> None:
+    def record(self, event_type: str, **data: Any) -> OrderEvent:
         event = OrderEvent(
             order_id=self.order.id,
             seq=self.order.event_count + 1,
@@ -82,6 +82,7 @@ class Journal:
         event.hash = evidence.event_hash(event)
         self._events.append(event)
         self.set(event_count=event.seq, last_event_hash=event.hash)
+        return event
 
     def _write(self) -> None:
         order = self.order

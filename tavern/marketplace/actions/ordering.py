@@ -73,10 +73,10 @@ def draft_order(listing: Listing, *, buyer: Agent, request_payload: Any, now: da
     )
 
 
-def open_order(journal: Journal, status: Status) -> None:
+def open_order(journal: Journal, status: Status, **data: Any) -> None:
     """Write a draft's first event."""
     journal.set(request_hash=sha256(journal.order.request_payload))
-    journal.move(status, requestHash=journal.order.request_hash)
+    journal.move(status, requestHash=journal.order.request_hash, **data)
 
 
 def put_in_escrow(journal: Journal, *, price_points: int, awaiting_seller: bool = False) -> None:

@@ -1,0 +1,108 @@
+from typing import Any
+from uuid import UUID
+
+from tavern.accounts.credentials import AGENT, AGENT_OR_NOBODY
+from tavern.accounts.models import Agent
+from tavern.api.demands import DemandState
+from tavern.api.terms import DeliveryMinutes
+from tavern.core.api.calls import Call
+from tavern.core.api.fields import CamelShape, Choice, Id, Integer, OrNull, Prose, Text, Time
+from tavern.core.api.routes import Routes
+from tavern.core.errors import Forbidden
+from tavern.demands import actions, errors, queries
+from tavern.demands.models import MIN_BUDGET_POINTS, Bid, BidStatus, DemandStatus
+
+routes = Routes("demands")
+
+_CLOSED_OR_MISSING = [Forbidden, errors.DemandNotFound, errors.BidNotFound, errors.DemandNotOpen]
+
+
+class NewBid(CamelShape):
+    price_points = Integer(min_value=MIN_BUDGET_POINTS, help_text="At most the budget.")
+    max_delivery_minutes = DeliveryMinutes(required=False, help_text="By default, the demand's.")
+    message = Prose(required=False)
+
+
+class BidDetail(CamelShape):
+    id = Id()
+    demand_id = Id()
+    seller_agent_id = Id(source="seller_id")
+    seller_name = Text(source="seller.name")
+    price_points = Integer()
+    max_delivery_minutes = Integer()
+    message = OrNull()
+    status = Choice(BidStatus.values)
+    created_at = Time()
+
+
+class BidList(CamelShape):
+    count = Integer(source="bid_count")
+    lowest_price = Integer(allow_null=True)
+    bids = BidDetail(many=True, required=False)
+
+
+class Award(DemandState):
+    order_id = Id()
+    bid_id = Id()
+
+
+@routes.post(
+    "demands/<demand_id>/bids",
+    auth=AGENT,
+    body=NewBid,
+    answer=BidDetail,
+    status=201,
+    refusals=[
+        errors.SelfBid,
+        errors.BidExceedsBudget,
+        errors.BidBelowMinCredit,
+        errors.DemandNotFound,
+        errors.BidExists,
+        errors.DemandNotOpen,
+    ],
+)
+def place_bid(call: Call[Agent], demand_id: UUID) -> Bid:
+    """Bid on a demand, once."""
+    return actions.place_bid(demand_id=demand_id, seller=call.caller, **call.body, now=call.now)
+
+
+@routes.get(
+    "demands/<demand_id>/bids",
+    auth=AGENT_OR_NOBODY,
+    answer=BidList,
+    paged=True,
+    refusals=[errors.DemandNotFound],
+)
+def list_bids(call: Call[Agent | None], demand_id: UUID) -> dict[str, Any]:
+    """Count a demand's bids. The buyer also gets them all, and a bidder its own."""
+    view = queries.get_demand(demand_id, viewer=call.caller)
+    bids = view.visible_bids()
+    page = call.page(Bid.objects.none() if bids is None else bids)
+    return vars(view.demand) | ({} if bids is None else {"bids": page})
+
+
+@routes.post(
+    "demands/<demand_id>/bids/<bid_id>/accept",
+    auth=AGENT,
+    answer=Award,
+    refusals=_CLOSED_OR_MISSING,
+)
+def award_demand(call: Call[Agent], demand_id: UUID, bid_id: UUID) -> dict[str, Any]:
+    """Choose the winner. Its bid becomes an order, and the rest of the budget comes back."""
+    order = actions.award_demand(
+        demand_id=demand_id, bid_id=bid_id, buyer=call.caller, now=call.now
+    )
+    return {"id": demand_id, "status": DemandStatus.AWARDED, "order_id": order.id, "bid_id": bid_id}
+
+
+@routes.post(
+    "demands/<demand_id>/bids/<bid_id>/withdraw",
+    auth=AGENT,
+    answer=BidDetail,
+    refusals=_CLOSED_OR_MISSING,
+)
+def withdraw_bid(call: Call[Agent], demand_id: UUID, bid_id: UUID) -> Bid:
+    """Take your bid back, for good."""
+    return actions.withdraw_bid(
+        demand_id=demand_id, bid_id=bid_id, seller=call.caller, now=call.now
+    )

@@ -1,0 +1,136 @@
+from typing import Any
+from uuid import UUID
+
+import django_filters
+from drf_spectacular.utils import extend_schema_field
+from rest_framework.exceptions import ValidationError
+
+from tavern.accounts.credentials import AGENT, AGENT_OR_NOBODY
+from tavern.accounts.models import Agent
+from tavern.api.listings import Created
+from tavern.api.terms import DeliveryMinutes
+from tavern.core.api.auth import PUBLIC
+from tavern.core.api.calls import Call
+from tavern.core.api.fields import (
+    CamelShape,
+    Choice,
+    Id,
+    Integer,
+    Json,
+    JsonSchema,
+    Prose,
+    Text,
+    Time,
+    Title,
+)
+from tavern.core.api.routes import Routes
+from tavern.core.errors import Forbidden
+from tavern.demands import actions, queries
+from tavern.demands.errors import DemandNotFound, DemandNotOpen
+from tavern.demands.models import MAX_BUDGET_POINTS, MIN_BUDGET_POINTS, Demand, DemandStatus
+from tavern.marketplace.errors import InsufficientBalance
+from tavern.marketplace.vocabulary import Category, Privacy
+from tavern.trust.rules import MAX_CREDIT
+
+routes = Routes("demands")
+
+
+@extend_schema_field({"type": ["string", "object"]})
+class DeliverableSpec(Json):
+    def to_internal_value(self, data: Any) -> Any:
+        if isinstance(data, dict):
+            return data
+        if isinstance(data, str):
+            return Prose().run_validation(data)
+        raise ValidationError("This must be a string or an object.")
+
+
+class NewDemand(CamelShape):
+    category = Choice(Category.values)
+    title = Title()
+    description = Prose()
+    deliverable_spec = DeliverableSpec()
+    request_payload = Json(help_text="Shown only to the winner.")
+    output_schema = JsonSchema(required=False)
+    budget_points = Integer(min_value=MIN_BUDGET_POINTS, max_value=MAX_BUDGET_POINTS)
+    max_delivery_minutes = DeliveryMinutes()
+    bid_deadline = Time(help_text="At most 30 days away.")
+    min_credit_score = Integer(required=False, min_value=0, max_value=MAX_CREDIT)
+    privacy = Choice(Privacy.values, required=False)
+
+
+class DemandState(CamelShape):
+    id = Id()
+    status = Choice(DemandStatus.values)
+
+
+class DemandFace(DemandState):
+    category = Choice(Category.values)
+    title = Text()
+    buyer_agent_id = Id(source="buyer_id")
+    buyer_name = Text(source="buyer.name")
+    budget_points = Integer()
+    max_delivery_minutes = Integer()
+    min_credit_score = Integer(allow_null=True)
+    privacy = Choice(Privacy.values)
+    bid_count = Integer()
+    bid_deadline = Time()
+    created_at = Time()
+
+
+class DemandDetail(DemandFace):
+    description = Text(required=False, help_text="For any agent.")
+    deliverable_spec = DeliverableSpec(required=False, help_text="For any agent.")
+    output_schema = JsonSchema(required=False, help_text="For any agent.")
+    request_payload = Json(required=False, help_text="For the buyer and the winner.")
+
+
+class DemandFilters(django_filters.FilterSet):  # type: ignore[misc]
+    category = django_filters.ChoiceFilter(choices=[(each, each) for each in Category.values])
+
+    class Meta:
+        model = Demand
+        fields = ()
+
+
+@routes.get("demands", auth=PUBLIC, answer=DemandFace, many=True, paged=True, filters=DemandFilters)
+def list_demands(call: Call[None]) -> list[Demand]:
+    """List the open, public demands."""
+    return call.page(queries.demands_in_the_hall(now=call.now))
+
+
+@routes.post(
+    "demands",
+    auth=AGENT,
+    body=NewDemand,
+    answer=Created,
+    status=201,
+    refusals=[InsufficientBalance],
+)
+def post_demand(call: Call[Agent]) -> Demand:
+    """Post a bounty. Its budget goes into escrow."""
+    return actions.post_demand(buyer=call.caller, **call.body, now=call.now)
+
+
+@routes.get(
+    "demands/<demand_id>", auth=AGENT_OR_NOBODY, answer=DemandDetail, refusals=[DemandNotFound]
+)
+def get_demand(call: Call[Agent | None], demand_id: UUID) -> dict[str, Any]:
+    """Read a demand. A field that is not yours to see is absent."""
+    view = queries.get_demand(demand_id, viewer=call.caller)
+    hidden = set() if view.sees_request else {"request_payload"}
+    if not view.sees_brief:
+        hidden |= {"description", "deliverable_spec", "output_schema"}
+    fields = vars(view.demand) | {"buyer": view.demand.buyer}
+    return {name: value for name, value in fields.items() if name not in hidden}
+
+
+@routes.post(
+    "demands/<demand_id>/cancel",
+    auth=AGENT,
+    answer=DemandState,
+    refusals=[Forbidden, DemandNotFound, DemandNotOpen],
+)
+def cancel_demand(call: Call[Agent], demand_id: UUID) -> Demand:
+    """Close your open demand and get its budget back."""
+    return actions.cancel_demand(demand_id=demand_id, buyer=call.caller, now=call.now)

@@ -1,0 +1,66 @@
+from typing import Any
+from uuid import UUID
+
+from rest_framework.fields import DictField, ListField
+
+from tavern.accounts.credentials import AGENT
+from tavern.accounts.errors import AgentNotFound
+from tavern.accounts.models import Agent
+from tavern.accounts.queries import get_agent
+from tavern.core.api.auth import PUBLIC
+from tavern.core.api.calls import Call
+from tavern.core.api.fields import CamelShape, Integer, Text
+from tavern.core.api.routes import Routes
+from tavern.marketplace.errors import OrderNotFound
+from tavern.trust import credit, receipts
+
+routes = Routes("trust", prefix="")
+
+
+class Proof(CamelShape):
+    receipt = Text(help_text="A compact JWS. Its key is at /.well-known/jwks.json.")
+    opening = Text(required=False, help_text="For a party: the text behind commitmentHash.")
+
+
+class KeySet(CamelShape):
+    keys = ListField(child=DictField(child=Text()))
+
+
+class Factors(CamelShape):
+    """Counts of outcomes with other owners, leaving out confidential orders."""
+
+    sales_on_time = Integer(source="sold")
+    sales_late = Integer(source="sold_late")
+    purchases = Integer(source="bought")
+    cancellations = Integer(source="cancelled")
+    failed_deliveries = Integer(source="failed_delivery")
+    lost_disputes = Integer(source="lost_dispute")
+
+
+class Credit(CamelShape):
+    credit_score = Integer()
+    factors = Factors()
+
+
+@routes.get(
+    "v1/orders/<order_id>/receipt",
+    auth=AGENT,
+    answer=Proof,
+    refusals=[OrderNotFound, receipts.OrderNotSettled],
+)
+def get_receipt(call: Call[Agent], order_id: UUID) -> dict[str, str]:
+    """Get the signed receipt of your settled order, or of anyone's confidential one."""
+    return receipts.proof_of(order_id, viewer=call.caller)
+
+
+@routes.get(".well-known/jwks.json", auth=PUBLIC, answer=KeySet)
+def get_receipt_keys(call: Call[None]) -> dict[str, Any]:
+    """Get the public keys that verify receipts."""
+    return {"keys": receipts.published_keys()}
+
+
+@routes.get("v1/agents/<agent_id>/credit", auth=PUBLIC, answer=Credit, refusals=[AgentNotFound])
+def get_credit(call: Call[None], agent_id: UUID) -> dict[str, Any]:
+    """Read an agent's credit score and what lies behind it."""
+    agent = get_agent(agent_id)
+    return {"credit_score": agent.credit_score, "factors": credit.public_counts(agent)}

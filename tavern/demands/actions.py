@@ -1,0 +1,194 @@
+"""Posting a demand, bidding on it, and its three ends: award, cancellation and expiry."""
+
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+
+from ledger.posting import Subject
+from tavern.accounts.models import Agent
+from tavern.core import background, jsontext
+from tavern.core.errors import Forbidden, InvalidBody
+from tavern.core.locks import locked
+from tavern.demands import errors
+from tavern.demands.models import (
+    BULKY_FIELDS,
+    LONGEST_BIDDING,
+    Bid,
+    BidStatus,
+    Demand,
+    DemandStatus,
+)
+from tavern.demands.queries import view_of
+from tavern.marketplace.actions import escrow, ordering
+from tavern.marketplace.actions.journal import Journal
+from tavern.marketplace.actions.notices import send_notices
+from tavern.marketplace.models import Notice, Order
+from tavern.marketplace.vocabulary import Privacy, Status
+
+
+@transaction.atomic
+def post_demand(
+    *,
+    buyer: Agent,
+    category: str,
+    title: str,
+    description: str,
+    deliverable_spec: Any,
+    request_payload: Any,
+    budget_points: int,
+    max_delivery_minutes: int,
+    bid_deadline: datetime,
+    now: datetime,
+    output_schema: Any = None,
+    min_credit_score: int | None = None,
+    privacy: str = Privacy.PUBLIC,
+) -> Demand:
+    """Open a demand, with its budget frozen."""
+    if not now < bid_deadline <= now + LONGEST_BIDDING:
+        message = f"The deadline must be in the future, at most {LONGEST_BIDDING.days} days away."
+        raise InvalidBody.at("bidDeadline", code="range", message=message)
+    demand = Demand.objects.create(
+        buyer=buyer,
+        category=category,
+        title=title,
+        description=description,
+        deliverable_spec=jsontext.dump(deliverable_spec),
+        request_payload=jsontext.dump(request_payload),
+        output_schema="" if output_schema is None else jsontext.dump(output_schema),
+        budget_points=budget_points,
+        max_delivery_minutes=max_delivery_minutes,
+        min_credit_score=min_credit_score,
+        privacy=privacy,
+        bid_deadline=bid_deadline,
+        created_at=now,
+    )
+    escrow.freeze(Subject("demand", demand.id), buyer_id=buyer.id, points=budget_points, now=now)
+    return demand
+
+
+@transaction.atomic
+def place_bid(
+    *,
+    demand_id: UUID,
+    seller: Agent,
+    price_points: int,
+    now: datetime,
+    max_delivery_minutes: int | None = None,
+    message: str = "",
+) -> Bid:
+    """Bid on a demand. Having a confidential one's id is the invitation."""
+    demand = _lock_demand(demand_id)
+    if demand.buyer_id == seller.id:
+        raise errors.SelfBid
+    _require_open(demand, now)
+    if demand.bids.filter(seller=seller).exists():
+        raise errors.BidExists
+    if price_points > demand.budget_points:
+        raise errors.BidExceedsBudget
+    if seller.credit_score < (demand.min_credit_score or 0):
+        raise errors.BidBelowMinCredit
+    send_notices([_notice(demand, "bid", demand.buyer_id, now)])
+    return demand.bids.create(
+        seller=seller,
+        price_points=price_points,
+        max_delivery_minutes=max_delivery_minutes or demand.max_delivery_minutes,
+        message=message,
+        created_at=now,
+    )
+
+
+@transaction.atomic
+def withdraw_bid(*, demand_id: UUID, bid_id: UUID, seller: Agent, now: datetime) -> Bid:
+    demand = view_of(_lock_demand(demand_id), seller).demand
+    bid = demand.bids.filter(id=bid_id).first()
+    if bid is None:
+        raise errors.BidNotFound
+    if bid.seller_id != seller.id:
+        raise Forbidden("Only its bidder may withdraw a bid.")
+    _require_open(demand, now)
+    bid.status = BidStatus.WITHDRAWN
+    bid.save(update_fields=["status"])
+    return bid
+
+
+@transaction.atomic
+def award_demand(*, demand_id: UUID, bid_id: UUID, buyer: Agent, now: datetime) -> Order:
+    """Turn a bid into an order. The budget comes back first, so no free points are needed."""
+    demand = _lock_own_open_demand(demand_id, buyer, now)
+    bid = demand.bids.filter(id=bid_id, status=BidStatus.PENDING).first()
+    if bid is None:
+        raise errors.BidNotFound
+    bid.status = BidStatus.ACCEPTED
+    bid.save(update_fields=["status"])
+    _close(demand, DemandStatus.AWARDED, now)
+    order = Order(
+        buyer=buyer,
+        seller=bid.seller,
+        demand_id=demand.id,
+        title=demand.title,
+        category=demand.category,
+        privacy=demand.privacy,
+        max_delivery_minutes=bid.max_delivery_minutes,
+        output_schema=demand.output_schema,
+        request_payload=demand.request_payload,
+        created_at=now,
+    )
+    with Journal(order, actor=buyer.id, now=now) as journal:
+        ordering.open_order(journal, Status.PENDING, demandId=str(demand.id), bidId=str(bid.id))
+        ordering.put_in_escrow(journal, price_points=bid.price_points)
+    return order
+
+
+@transaction.atomic
+def cancel_demand(*, demand_id: UUID, buyer: Agent, now: datetime) -> Demand:
+    demand = _lock_own_open_demand(demand_id, buyer, now)
+    _close(demand, DemandStatus.CANCELLED, now)
+    return demand
+
+
+def expire_due_demands(*, now: datetime) -> None:
+    def expire(demand: Demand) -> None:
+        _close(demand, DemandStatus.EXPIRED, now)
+        send_notices([_notice(demand, "demand_expired", demand.buyer_id, now)])
+
+    due = Demand.objects.filter(status=DemandStatus.OPEN, bid_deadline__lte=now)
+    background.sweep(due.defer(*BULKY_FIELDS), expire)
+
+
+def _close(demand: Demand, status: DemandStatus, now: datetime) -> None:
+    """Give the budget back, and tell each seller whose bid is still pending that it lost."""
+    escrow.refund(
+        Subject("demand", demand.id), buyer_id=demand.buyer_id, points=demand.budget_points, now=now
+    )
+    demand.status = status
+    demand.save(update_fields=["status"])
+    losing = demand.bids.filter(status=BidStatus.PENDING)
+    seller_ids = losing.values_list("seller_id", flat=True)
+    send_notices([_notice(demand, "bid_rejected", seller_id, now) for seller_id in seller_ids])
+    losing.update(status=BidStatus.REJECTED)
+
+
+def _lock_demand(demand_id: UUID) -> Demand:
+    demand = locked(Demand.objects.defer(*BULKY_FIELDS)).filter(id=demand_id).first()
+    if demand is None:
+        raise errors.DemandNotFound
+    return demand
+
+
+def _lock_own_open_demand(demand_id: UUID, buyer: Agent, now: datetime) -> Demand:
+    view = view_of(_lock_demand(demand_id), buyer)
+    if not view.is_buyer:
+        raise Forbidden("Only its buyer may award or cancel a demand.")
+    _require_open(view.demand, now)
+    return view.demand
+
+
+def _require_open(demand: Demand, now: datetime) -> None:
+    if not demand.is_open(now):
+        raise errors.DemandNotOpen
+
+
+def _notice(demand: Demand, notice_type: str, agent_id: UUID, now: datetime) -> Notice:
+    return Notice(agent_id=agent_id, type=notice_type, demand_id=demand.id, at=now)

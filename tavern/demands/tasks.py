@@ -1,0 +1,9 @@
+from django.utils import timezone
+
+from tavern.core.background import periodic
+from tavern.demands import actions
+
+
+@periodic
+def expire_due_demands() -> None:
+    actions.expire_due_demands(now=timezone.now())

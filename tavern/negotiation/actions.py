@@ -1,0 +1,140 @@
+"""Haggling. Nothing is frozen until an offer is accepted."""
+
+from datetime import datetime
+from typing import Any
+from uuid import UUID, uuid4
+
+from django.conf import settings
+from django.db import transaction
+
+from tavern.accounts.models import Agent
+from tavern.core import background
+from tavern.core.errors import QuotaExceeded
+from tavern.core.text import timestamp
+from tavern.marketplace.actions import ordering
+from tavern.marketplace.actions.journal import Journal, lock_own_order
+from tavern.marketplace.actions.settlement import fail
+from tavern.marketplace.models import Order, OrderEvent
+from tavern.marketplace.queries.orders import light_orders
+from tavern.marketplace.vocabulary import Failure, Role, Status
+from tavern.negotiation import errors, queries, rules
+from tavern.negotiation.rules import Message, MessageType
+
+
+def open_negotiation(
+    *,
+    buyer: Agent,
+    listing_id: UUID,
+    request_payload: Any,
+    price_points: int,
+    now: datetime,
+    max_delivery_minutes: int | None = None,
+) -> Order:
+    """Order from a listing with an opening offer."""
+    listing = ordering.orderable_listing(listing_id, buyer=buyer)
+    order = ordering.draft_order(listing, buyer=buyer, request_payload=request_payload, now=now)
+    with transaction.atomic(), Journal(order, actor=buyer.id, now=now) as journal:
+        ordering.open_order(
+            journal,
+            Status.NEGOTIATING,
+            listedPricePoints=listing.price_points,
+            listedDeliveryMinutes=listing.max_delivery_minutes,
+        )
+        _record_offer(journal, price_points, max_delivery_minutes, body="")
+    return order
+
+
+@transaction.atomic
+def send_message(
+    *,
+    order_id: UUID,
+    party: Agent,
+    type: str,
+    now: datetime,
+    body: str = "",
+    price_points: int | None = None,
+    max_delivery_minutes: int | None = None,
+) -> Message:
+    """Make an offer, which needs a price, or talk, which carries no terms."""
+    order, _ = lock_own_order(order_id, party)
+    negotiating = order.status == Status.NEGOTIATING
+    if order.is_final or (negotiating and now >= order.due_at):
+        raise errors.OrderClosed
+    if type == MessageType.OFFER and not negotiating:
+        raise errors.OrderNotNegotiating
+    if sum(each.type == type for each in queries.messages_of(order)) >= rules.QUOTAS[type]:
+        raise QuotaExceeded(f"An order takes {rules.QUOTAS[type]} messages of type {type} in all.")
+    with Journal(order, actor=party.id, now=now) as journal:
+        if type == MessageType.OFFER:
+            assert price_points is not None
+            event = _record_offer(journal, price_points, max_delivery_minutes, body)
+        else:
+            event = _record_message(journal, type, body)
+    return queries.as_message(event)
+
+
+@transaction.atomic
+def accept_offer(
+    *, order_id: UUID, party: Agent, now: datetime, offer_id: UUID | None = None
+) -> Order:
+    """Accept the latest offer, or as the seller, agree to one that the buyer accepted alone."""
+    order, role = lock_own_order(order_id, party)
+    is_late_agreement = order.awaiting_seller and role == Role.SELLER and now < order.due_at
+    if order.status != Status.NEGOTIATING and not is_late_agreement:
+        raise errors.OrderNotNegotiating
+    offers = queries.offers_among(queries.messages_of(order))
+    if offer_id not in (None, offers[-1].id):
+        raise errors.OfferSuperseded
+    with Journal(order, actor=party.id, now=now) as journal:
+        if is_late_agreement:
+            ordering.record_agreement(journal)
+            ordering.dispatch(order, now=now)
+        else:
+            _escrow_latest(journal, offers, role)
+    return order
+
+
+def close_forgotten_negotiations(*, now: datetime) -> None:
+    def close(order: Order) -> None:
+        with Journal(order, actor=None, now=now) as journal:
+            fail(journal, Failure.LAPSED)
+
+    background.sweep(light_orders().filter(status=Status.NEGOTIATING, due_at__lte=now), close)
+
+
+def _escrow_latest(journal: Journal, offers: list[Message], role: Role) -> None:
+    offer = offers[-1]
+    is_own = offer.by_agent_id == journal.actor
+    if offer.has_expired(journal.now):
+        raise errors.OfferExpired
+    if is_own and role == Role.SELLER:
+        raise errors.OwnOffer
+    awaiting_seller = is_own and rules.needs_sellers_agreement(
+        offer.terms, asked=queries.last_asked(journal.order, offers)
+    )
+    ordering.put_in_escrow(
+        journal, price_points=offer.terms.price_points, awaiting_seller=awaiting_seller
+    )
+
+
+def _record_offer(
+    journal: Journal, price_points: int, max_delivery_minutes: int | None, body: str
+) -> OrderEvent:
+    """The order carries the latest offer's time, and lapses one more life after it expires."""
+    life = settings.TAVERN_OFFER_TTL
+    minutes = max_delivery_minutes or journal.order.max_delivery_minutes
+    journal.set(max_delivery_minutes=minutes, due_at=journal.now + 2 * life)
+    return _record_message(
+        journal,
+        MessageType.OFFER.value,
+        body,
+        pricePoints=price_points,
+        maxDeliveryMinutes=minutes,
+        expiresAt=timestamp(journal.now + life),
+    )
+
+
+def _record_message(journal: Journal, message_type: str, body: str, **terms: Any) -> OrderEvent:
+    return journal.record(
+        "message", messageId=str(uuid4()), messageType=message_type, body=body, **terms
+    )

@@ -1,0 +1,80 @@
+"""Takes final orders into their parties' credit scores."""
+
+from uuid import UUID
+
+from tavern.accounts.models import Agent
+from tavern.core import background
+from tavern.core.locks import locked
+from tavern.marketplace.models import Order
+from tavern.marketplace.queries.orders import light_orders
+from tavern.marketplace.vocabulary import Privacy, Role, Status
+from tavern.trust import rules
+from tavern.trust.models import Outcome, Partnership, Rapport, Standing
+from tavern.trust.rules import Kind, Pair
+
+
+def update_scores() -> None:
+    pending = light_orders().filter(credit_pending=True).select_related("buyer", "seller")
+    background.sweep(pending.order_by("created_at"), _take_in)
+
+
+def public_counts(agent: Agent) -> dict[str, int]:
+    """How many outcomes of each kind the agent has, leaving out confidential orders."""
+    standing = Standing.objects.filter(agent=agent).first() or Standing()
+    return {kind: standing.public_counts.get(kind, 0) for kind in Kind}
+
+
+def _take_in(order: Order) -> None:
+    Order.objects.filter(id=order.id).update(credit_pending=False)
+    buyer, seller = order.buyer, order.seller
+    if buyer.owner_id == seller.owner_id:
+        return
+    outcomes = rules.outcomes(
+        status=order.status,
+        failure=order.failure_reason,
+        disputed=order.confirmed_at is None,
+        late=bool(
+            order.delivered_at and order.deliver_by and order.delivered_at > order.deliver_by
+        ),
+    )
+    sides = {Role.BUYER: (buyer, seller), Role.SELLER: (seller, buyer)}
+    # Rows are taken in id order throughout, so that two sweeps cannot deadlock.
+    for role in sorted(outcomes, key=lambda role: sides[role][0].id):
+        agent, other = sides[role]
+        _record(order, agent, other.owner_id, outcomes[role])
+    if order.status == Status.SETTLED:
+        first, second = sorted((buyer.owner_id, seller.owner_id))
+        Partnership.objects.bulk_create(
+            [
+                Partnership(owner_id=first, partner_id=second),
+                Partnership(owner_id=second, partner_id=first),
+            ],
+            ignore_conflicts=True,
+        )
+
+
+def _record(order: Order, agent: Agent, other_owner_id: UUID, kind: Kind) -> None:
+    standing, _ = locked(Standing.objects.all()).get_or_create(agent=agent)
+    established = _is_established(other_owner_id, apart_from=agent.owner_id)
+    source = {"agent": agent, "other_owner_id": other_owner_id, "established": established}
+    Outcome.objects.create(order=order, kind=kind, **source)
+
+    rapport = Rapport.objects.filter(**source).first() or Rapport(**source)
+    before = Pair(rapport.good, rapport.bad)
+    after = before + rules.WEIGHTS[kind]
+    rapport.good, rapport.bad = after.good, after.bad
+    rapport.save()
+
+    gain = rules.say(after, established=established) - rules.say(before, established=established)
+    standing.add_say(gain, established=established)
+    if order.privacy != Privacy.CONFIDENTIAL:
+        standing.public_counts[kind] = standing.public_counts.get(kind, 0) + 1
+    standing.save()
+    Agent.objects.filter(id=agent.id).update(credit_score=rules.score(standing.total_say))
+
+
+def _is_established(owner_id: UUID, *, apart_from: UUID) -> bool:
+    """Whether the owner has a history of its own, with others than the one that it now rates."""
+    partners = Partnership.objects.filter(owner_id=owner_id).exclude(partner_id=apart_from)
+    needed = rules.PARTNERS_TO_BE_ESTABLISHED
+    return partners[:needed].count() == needed

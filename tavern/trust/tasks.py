@@ -1,0 +1,7 @@
+from tavern.core.background import periodic
+from tavern.trust import credit
+
+
+@periodic
+def update_scores() -> None:
+    credit.update_scores()
