@@ -19,8 +19,15 @@ routes = Routes("owners")
 MAX_EMAIL = 254
 
 
+class Email(Text):
+    """Checked in the form that is stored, as lower case can be longer."""
+
+    def to_internal_value(self, data: Any) -> str:
+        return rules.normal_email(super().to_internal_value(data))
+
+
 class Registration(CamelShape):
-    email = Text(max_length=MAX_EMAIL, validators=[validate_email])
+    email = Email(max_length=MAX_EMAIL, validators=[validate_email])
     password = Text(
         max_length=rules.MAX_PASSWORD, trim_whitespace=False, validators=[validate_password]
     )

@@ -33,6 +33,8 @@ def endpoint_fault(text: str) -> str | None:
         host = (url.raw_host or "").rstrip(".")
     except ValueError as error:
         return f"This is not a URL: {error}."
+    except IndexError:  # what yarl raises for brackets that are not around the host
+        return "This is not a URL: its host is missing."
     if url.scheme not in ("http", "https") or not host or text != "".join(text.split()):
         return "An endpoint is an http:// or https:// URL with no spaces."
     if url.raw_user is not None or url.raw_password is not None:

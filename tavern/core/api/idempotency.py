@@ -58,4 +58,6 @@ def _read_key(request: HttpRequest) -> str:
     if not 1 <= len(key) <= MAX_KEY:
         message = f"The header must hold 1 to {MAX_KEY} characters."
         raise InvalidBody.at(HEADER, code="length", message=message)
+    if "\0" in key:
+        raise InvalidBody.at(HEADER, code="invalid", message="The header may not hold a NUL.")
     return key

@@ -135,10 +135,10 @@ def _refusals(route: Route) -> Iterator[type[errors.Refusal]]:
         yield from (errors.InvalidBody, errors.RequestTimeout, errors.PayloadTooLarge)
     if route.paged:
         yield from (errors.InvalidLimit, errors.InvalidCursor)
-    if route.filters:
+    if route.paged or route.filters or route.parameters:
         yield errors.InvalidQuery
-        if "category" in route.filters.base_filters:
-            yield errors.InvalidCategory
+    if route.filters and "category" in route.filters.base_filters:
+        yield errors.InvalidCategory
     if _is_repeatable(route):
         yield from (errors.InvalidBody, idempotency.IdempotencyKeyReused)
     yield errors.Unavailable

@@ -1,5 +1,6 @@
 """Routes, each declared once: the declaration checks the request and writes the OpenAPI entry."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,6 +20,9 @@ from tavern.core.errors import InvalidBody, InvalidId, Refusal
 from tavern.core.ratelimits import RateLimit
 
 Handler = Callable[..., Any]
+
+# UUID() alone would also read signs, spaces, underscores and other scripts' digits.
+_UUID = re.compile(r"[0-9a-f]{8}(-?[0-9a-f]{4}){4}[0-9a-f]{8}", re.IGNORECASE)
 
 
 class Shown(NamedTuple):
@@ -119,10 +123,9 @@ class Routes(list[Route]):
 def _path_value(name: str, text: str) -> UUID | str:
     if not name.endswith("_id"):
         return text
-    try:
-        return UUID(text)
-    except ValueError:
-        raise InvalidId(f"The {name.replace('_', ' ')} in the path is not a UUID.") from None
+    if not _UUID.fullmatch(text):
+        raise InvalidId(f"The {name.replace('_', ' ')} in the path is not a UUID.")
+    return UUID(text)
 
 
 def _parse(content: bytes) -> Any:

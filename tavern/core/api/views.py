@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from itertools import chain
 from typing import Any, ClassVar
 
+from django.core.exceptions import TooManyFieldsSent
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse
 from django.urls import Resolver404, URLPattern, path, resolve
@@ -16,7 +17,7 @@ from rest_framework.views import APIView
 from tavern.core import jsontext
 from tavern.core.api.openapi import documented
 from tavern.core.api.routes import Route
-from tavern.core.errors import MethodNotAllowed, Refusal, Unavailable
+from tavern.core.errors import InvalidQuery, MethodNotAllowed, Refusal, Unavailable
 
 logger = logging.getLogger(__name__)
 
@@ -31,6 +32,7 @@ class RouteView(APIView):
         # HEAD is not served: on the queue it would claim an order and show nothing.
         route = self.routes.get(str(request.method).lower())
         try:
+            request.encoding = "utf-8"  # or Django reads the query in Content-Type's charset
             if route is None:
                 refusal = MethodNotAllowed()
                 refusal.headers["Allow"] = ", ".join(self.routes).upper()
@@ -39,6 +41,8 @@ class RouteView(APIView):
                 return route.respond(request, path_values)
         except Refusal as refusal:
             return refuse(refusal)
+        except TooManyFieldsSent:
+            return refuse(InvalidQuery("The query has too many parameters."))
         except (OperationalError, InterfaceError) as error:
             logger.error("The database is not answering: %s", error)
             return refuse(Unavailable())
