@@ -1,11 +1,13 @@
 """Checks users' JSON Schemas, and values against them, in bounded time.
 
-Patterns run in linear time, but references and `unevaluated…` can still make a small schema
-take hours, and a thread cannot be stopped. So only plainly cheap checks run here; the others
-run in a process with a limit on its CPU time.
+Patterns run in linear time, but references, counted repetitions, `uniqueItems` and far-out
+exponents can still make a small schema take minutes or hours, and a thread cannot be stopped.
+So only plainly cheap checks run here; the others run in a process with a limit on its CPU time.
 """
 
 import json
+import math
+import re
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -21,8 +23,19 @@ _COSTLY_KEYWORDS = ('"$ref"', '"$dynamicRef"', '"$recursiveRef"', '"unevaluated'
 _CHEAP_SCHEMA_CHARACTERS = 8_000
 _CHEAP_PATTERNS = 8
 _CHEAP_PRODUCT = 5_000_000
+_CHEAP_UNIQUE_CHARACTERS = 1_000
+_EXPONENT = re.compile(r"\dE[+-]\d\d")  # as `jsontext` writes one
+_REPETITION = re.compile(r'\{[^{}"]+\}')
+_VERBOSE_FLAG = re.compile(r"\(\?[a-zA-Z-]*x")  # lets spaces and comments disguise a repetition
 _LITERALS = ("const", "default", "enum", "examples")
-_NAMED_SCHEMAS = ("$defs", "definitions", "dependentSchemas", "patternProperties", "properties")
+_NAMED_SCHEMAS = (
+    "$defs",
+    "definitions",
+    "dependencies",
+    "dependentSchemas",
+    "patternProperties",
+    "properties",
+)
 
 
 def schema_faults(schema: Any, *, path: Path = ()) -> list[Fault]:
@@ -57,9 +70,20 @@ def _judge(schema_text: str, value_text: str | None, path: Path) -> list[Fault]:
 def _is_cheap(schema_text: str, value_text: str) -> bool:
     return (
         len(schema_text) <= _CHEAP_SCHEMA_CHARACTERS
-        and len(schema_text) * len(value_text) <= _CHEAP_PRODUCT
+        and _unrolled_length(schema_text) * len(value_text) <= _CHEAP_PRODUCT
         and schema_text.count('"pattern') <= _CHEAP_PATTERNS
         and not any(keyword in schema_text for keyword in _COSTLY_KEYWORDS)
+        and ('"uniqueItems"' not in schema_text or len(value_text) <= _CHEAP_UNIQUE_CHARACTERS)
+        and not _VERBOSE_FLAG.search(schema_text)
+        and not (_EXPONENT.search(schema_text) or _EXPONENT.search(value_text))
+    )
+
+
+def _unrolled_length(schema_text: str) -> float:
+    """At most how long the schema would be with every `{n}` of its patterns written out."""
+    return len(schema_text) * math.prod(
+        max([1.0, *map(float, re.findall("[0-9]+", repetition))])
+        for repetition in _REPETITION.findall(schema_text)
     )
 
 

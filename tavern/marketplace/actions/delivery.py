@@ -48,16 +48,26 @@ def claim_order(*, order_id: UUID, seller: Agent, now: datetime) -> Order:
     return order
 
 
-@transaction.atomic
 def deliver_order(*, order_id: UUID, seller: Agent, payload: Any, now: datetime) -> Order:
-    order = lock_order(order_id, "output_schema")
-    _require_queue_order(order, seller, Status.RELAYED, now)
+    """Deliver a claimed order, if the payload fits its schema."""
     payload_text = jsontext.dump(payload)
+
+    @transaction.atomic
+    def deliver(*, checked: bool) -> Order:
+        order = lock_order(order_id, "output_schema")
+        _require_queue_order(order, seller, Status.RELAYED, now)
+        if checked or not order.output_schema:
+            with Journal(order, actor=seller.id, now=now) as journal:
+                record_delivery(journal, payload_text)
+        return order
+
+    order = deliver(checked=False)
+    if order.status == Status.DELIVERED:
+        return order
+    # The check can take seconds, so it runs with no lock held: SQLite's would stop every writer.
     if faults := schemas.value_faults(order.output_schema, payload_text, path=("payload",)):
         raise InvalidBody(faults)
-    with Journal(order, actor=seller.id, now=now) as journal:
-        record_delivery(journal, payload_text)
-    return order
+    return deliver(checked=True)
 
 
 def start_work(journal: Journal) -> None:
