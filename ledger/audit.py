@@ -6,7 +6,7 @@ Each check is one SQL statement, which sees one snapshot, so it is safe beside l
 from collections.abc import Iterator
 from uuid import UUID
 
-from django.db.models import BigIntegerField, F, OuterRef, QuerySet, Subquery, Sum, Window
+from django.db.models import BigIntegerField, F, OuterRef, Q, QuerySet, Subquery, Sum, Window
 from django.db.models.functions import Coalesce
 
 from ledger.models import Account, Entry
@@ -56,7 +56,7 @@ def _wrong_running_balances() -> Iterator[str]:
     entries = (
         Entry.objects.filter(account__balance__isnull=False)
         .annotate(total=Window(Sum("delta"), partition_by="account", order_by="seq"))
-        .exclude(total=F("balance_after"))
+        .filter(~Q(total=F("balance_after")) | Q(balance_after=None))
         .order_by("seq")
     )
     named = set()

@@ -64,7 +64,10 @@ def _broken_chains() -> Iterator[str]:
     for order in Order.objects.filter(events__isnull=True).only("id").iterator():
         yield f"order {order.id}: it has no events"
     events = OrderEvent.objects.annotate(
-        head=F("order__last_event_hash"), status=F("order__status")
+        head=F("order__last_event_hash"),
+        status=F("order__status"),
+        request_hash=F("order__request_hash"),
+        delivery_hash=F("order__delivery_hash"),
     ).order_by("order_id", "seq")
     for order_id, group in groupby(events.iterator(), lambda event: event.order_id):
         chain = list(group)
@@ -77,6 +80,13 @@ def _broken_chains() -> Iterator[str]:
         moves = [event.type for event in chain if event.type in Status.values]
         if last.hash != last.head or moves[-1:] != [last.status]:
             yield f"order {order_id} ({last.status}): its events do not end where it stands"
+        for part, stored in (("request", last.request_hash), ("delivery", last.delivery_hash)):
+            if any(_records_another(event, f"{part}Hash", stored) for event in chain):
+                yield f"order {order_id}: its {part} hash is not the one in its events"
+
+
+def _records_another(event: OrderEvent, name: str, stored: str) -> bool:
+    return isinstance(event.data, dict) and event.data.get(name, stored) != stored
 
 
 def _altered_evidence() -> Iterator[str]:
