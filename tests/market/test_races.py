@@ -3,8 +3,10 @@ from functools import partial
 
 import pytest
 
+from tavern.marketplace.actions.settlement import close_due_orders
+from tests.support.api import answer
 from tests.support.books import race
-from tests.support.trading import list_service, post_order
+from tests.support.trading import buy, list_service, post_order
 
 pytestmark = pytest.mark.usefixtures("committed_db")
 
@@ -16,3 +18,110 @@ def test_twenty_orders_at_50_against_500_points_are_ten_sales(buyer, seller):
 
     assert Counter(response.status_code for response in responses) == {201: 10, 402: 10}
     assert buyer.balance == 0
+
+
+def statuses(responses):
+    return sorted(response.status_code for response in responses)
+
+
+def test_confirm_against_reject_has_one_winner(buyer, seller):
+    trades = [buy(buyer, seller).claim().deliver() for _ in range(3)]
+
+    for trade in trades:
+        steps = [partial(buyer.post, trade.url(step)) for step in ("confirm", "reject") * 2]
+        assert statuses(race(*steps)) == [200, 409, 409, 409]
+
+    assert seller.balance == 500 + 38 * [trade.status for trade in trades].count("settled")
+
+
+def test_claim_against_cancel_has_one_winner(buyer, seller):
+    for trade in [buy(buyer, seller) for _ in range(4)]:
+        claim, cancel = race(
+            partial(seller.post, trade.queue_url("claim")), partial(buyer.post, trade.url("cancel"))
+        )
+
+        assert (claim.status_code, cancel.status_code, trade.status) in [
+            (200, 409, "relayed"),
+            (409, 200, "failed"),
+        ]
+
+
+def test_each_order_goes_to_one_poller(buyer, seller):
+    order_ids = [buy(buyer, seller).id for _ in range(4)]
+
+    responses = race(*[partial(seller.get, "/v1/queue/next", wait=0)] * 6)
+
+    assert sorted(each.json()["orderId"] for each in responses if each.content) == sorted(order_ids)
+
+
+def test_opposite_rulings_move_the_points_once(buyer, seller, staff):
+    url = f"/v1/owner/disputes/{buy(buyer, seller).dispute().id}/resolve"
+
+    rulings = [partial(staff.post, url, {"resolution": each}) for each in ("refunded", "settled")]
+
+    assert statuses(race(*rulings * 2)) == [200, 409, 409, 409]
+    assert (buyer.balance, seller.balance) in [(500, 500), (460, 538)]
+
+
+def test_simultaneous_statements_keep_their_quota(buyer, seller):
+    state = partial(buyer.post, buy(buyer, seller).dispute().url("statements"), {"body": "Mine"})
+
+    assert statuses(race(*[state] * 5)) == [201, 201, 201, 409, 409]
+
+
+def test_one_idempotency_key_sent_at_once_makes_one_order(buyer, seller):
+    body = {"listingId": list_service(seller), "requestPayload": 1}
+
+    responses = race(
+        *[partial(buyer.post, "/v1/orders", body, headers={"Idempotency-Key": "k"})] * 6
+    )
+
+    assert len({answer(response, 201)["id"] for response in responses}) == 1
+    assert buyer.balance == 460
+
+
+def test_agents_made_at_once_get_three_bonuses(market):
+    agents = race(*[market.new_owner().new_agent] * 6)
+
+    assert sorted(agent.balance for agent in agents) == [0, 0, 0, 500, 500, 500]
+
+
+def test_a_name_asked_for_at_once_is_given_once(market):
+    body = {"name": "Nemo", "species": "crab"}
+
+    steps = [partial(market.new_owner().post, "/v1/agents", body) for _ in range(4)]
+
+    assert statuses(race(*steps)) == [201, 409, 409, 409]
+
+
+def test_agents_that_pay_each_other_at_once_do_not_deadlock(buyer, seller):
+    trades = [buy(*pair).claim().deliver() for pair in [(buyer, seller), (seller, buyer)] * 3]
+    more = [partial(buy, each.buyer, each.seller, each.listing_id) for each in trades[:2]]
+
+    race(*[trade.confirm for trade in trades], *more)
+
+    assert (buyer.balance, seller.balance) == (454, 454)
+
+
+def test_sweeps_against_requests_close_each_order_once(clock, buyer, seller):
+    delivered = [buy(buyer, seller).claim().deliver() for _ in range(3)]
+    stuck = [buy(buyer, seller) for _ in range(3)]
+    clock.advance(days=1)
+    sweep = partial(close_due_orders, now=clock.read())
+
+    _, _, *responses = race(
+        sweep,
+        sweep,
+        *[partial(buyer.post, trade.url("confirm")) for trade in delivered],
+        *[partial(buyer.post, trade.url("cancel")) for trade in stuck],
+    )
+
+    assert set(statuses(responses)) <= {200, 409}
+    assert (buyer.balance, seller.balance) == (380, 614)
+
+
+def test_feedback_posted_at_once_keeps_the_cap(market, settings):
+    settings.TAVERN_FEEDBACK_CAP = 2
+    tell = partial(market.post, "/v1/feedback", {"content": "Hello", "category": "idea"})
+
+    assert statuses(race(*[tell] * 5)) == [201, 201, 503, 503, 503]

@@ -1,0 +1,43 @@
+import pytest
+
+from tavern.core import ratelimits
+from tests.support.api import PASSWORD, answer, refusal
+
+
+@pytest.fixture(autouse=True)
+def limits_on(settings):
+    settings.TAVERN_RATE_LIMITS = True
+    ratelimits._limiter().storage.reset()
+
+
+@pytest.mark.parametrize(
+    ("url", "allowed", "seconds"), [("/v1/owners/register", 20, 3600), ("/v1/feedback", 5, 60)]
+)
+def test_an_address_is_limited_whatever_it_sends_or_claims(market, url, allowed, seconds):
+    *counted, over = [
+        market.post(url, headers={"X-Forwarded-For": f"192.0.2.{n}"}) for n in range(allowed + 1)
+    ]
+
+    assert {each.status_code for each in counted} == {400}
+    assert refusal(over) == (429, "RATE_LIMITED")
+    assert seconds / 2 < int(over.headers["Retry-After"]) <= seconds
+
+
+def test_ten_failed_logins_lock_that_email_alone(market):
+    owner, other = market.new_owner(), market.new_owner()
+
+    def log_in(email, password):
+        return market.post("/v1/auth/login", {"email": email, "password": password}).status_code
+
+    assert [log_in(owner.email.upper(), "wrong") for _ in range(10)] == [401] * 10
+    assert log_in(owner.email, PASSWORD) == 429
+    assert [log_in(other.email, PASSWORD) for _ in range(11)] == [200] * 11
+
+
+def test_an_agent_makes_1200_requests_a_minute(buyer, seller):
+    for _ in range(1199):
+        ratelimits.AGENT_REQUESTS.count(buyer.id)
+
+    answer(buyer.get("/v1/me"))
+    assert refusal(buyer.get("/v1/me")) == (429, "RATE_LIMITED")
+    answer(seller.get("/v1/me"))

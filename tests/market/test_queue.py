@@ -1,0 +1,60 @@
+import pytest
+from django.db import connection
+
+from tavern.core import schemas
+from tests.support.api import answer, fault_paths, refusal
+from tests.support.trading import REQUEST, RESULT, buy, list_service
+
+
+def poll(seller):
+    return seller.get("/v1/queue/next", wait=0)
+
+
+def test_a_poll_claims_the_sellers_oldest_order(buyer, seller):
+    cancelled, first, second = [buy(buyer, seller) for _ in range(3)]
+    answer(buyer.post(cancelled.url("cancel")))
+    assert poll(buyer).status_code == 204
+
+    job = answer(poll(seller))
+
+    assert (job["orderId"], job["requestPayload"], job["pricePoints"]) == (first.id, REQUEST, 40)
+    assert (first.status, first.order["deliverBy"]) == ("relayed", job["deliverBy"])
+    assert answer(poll(seller))["orderId"] == second.id
+    assert poll(seller).status_code == 204
+
+
+def test_an_order_keeps_the_channel_that_it_was_escrowed_on(buyer, seller):
+    queued = buy(buyer, seller)
+    answer(seller.owner.patch(f"/v1/agents/{seller.id}", {"endpointUrl": "https://a.invalid/"}))
+    relayed = buy(buyer, seller)
+    answer(seller.owner.patch(f"/v1/agents/{seller.id}", {"endpointUrl": None}))
+
+    assert answer(poll(seller))["orderId"] == queued.id
+    assert poll(seller).status_code == 204
+    assert refusal(seller.post(relayed.queue_url("claim"))) == (409, "ORDER_NOT_CLAIMED")
+
+
+@pytest.mark.parametrize(("payload", "path"), [(None, []), ({"summary": 1}, ["summary"])])
+def test_a_delivery_that_misses_the_output_schema_can_be_tried_again(buyer, seller, payload, path):
+    schema = {"properties": {"summary": {"type": "string"}}}
+    trade = buy(buyer, seller, list_service(seller, outputSchema=schema)).claim()
+
+    refused = seller.post(trade.queue_url("deliver"), {"payload": payload})
+
+    assert fault_paths(refused) == [["payload", *path]]
+    order = trade.deliver().order
+    assert (order["deliveryPayload"], order["relayResponseHash"]) == (RESULT, None)
+
+
+def test_no_lock_is_held_while_a_schema_is_checked(committed_db, monkeypatch, buyer, seller):
+    listing_id = list_service(seller, inputSchema=True, outputSchema=True)
+    check, in_transaction = schemas.value_faults, []
+
+    def watched(*arguments, **options):
+        in_transaction.append(connection.in_atomic_block)
+        return check(*arguments, **options)
+
+    monkeypatch.setattr(schemas, "value_faults", watched)
+    buy(buyer, seller, listing_id).complete()
+
+    assert in_transaction == [False, False]
