@@ -1,4 +1,5 @@
 import resource
+import socket
 from argparse import ArgumentParser
 from contextlib import suppress
 from typing import Any
@@ -27,6 +28,7 @@ class Command(BaseCommand):
             raise CommandError(
                 "--workers needs REDIS_URL, through which processes wake each other."
             )
+        _check_address(host, port)
         migrate()
         _allow_many_connections()
         self.stdout.write(f"Reef Tavern is starting on http://{host}:{port}")
@@ -40,10 +42,24 @@ class Command(BaseCommand):
             ws="none",
             forwarded_allow_ips=settings.TAVERN_TRUSTED_PROXIES,
             timeout_graceful_shutdown=3,
+            timeout_worker_healthcheck=30,  # after the default 5 s, a busy process is killed
             server_header=False,
             access_log=False,
             log_config=None,
         )
+
+
+def _check_address(host: str, port: int) -> None:
+    """Uvicorn would find out only after the migrations, and with the worker already running."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        with socket.socket(family) as probe:
+            probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            probe.bind((host, port))
+    except OSError as error:
+        raise CommandError(
+            f"Cannot listen on {host}:{port}: {error.strerror}. Choose another --host or --port."
+        ) from None
 
 
 def _allow_many_connections() -> None:

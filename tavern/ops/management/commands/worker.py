@@ -1,5 +1,8 @@
+import os
+import signal
 from typing import Any
 
+from celery.signals import worker_shutting_down
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 
@@ -16,9 +19,16 @@ class Command(BaseCommand):
             raise CommandError("REDIS_URL is not set. Without it, `serve` does this work itself.")
         migrate()
         app.loader.import_default_modules()
+        worker_shutting_down.connect(_exit_at_next_signal)
         start_beat()
         self.stdout.write("The worker is starting.")
         self.stdout.flush()
         app.worker_main(
             ["--quiet", "worker", "--without-gossip", "--without-mingle", "--without-heartbeat"]
         )
+
+
+def _exit_at_next_signal(**_details: Any) -> None:
+    """Celery cannot interrupt a thread, so even its cold shutdown would wait for every call."""
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda received, _frame: os._exit(128 + received))
