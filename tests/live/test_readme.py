@@ -1,0 +1,28 @@
+import re
+import subprocess
+
+import pytest
+
+from tests.support.live import CHECKOUT, PATIENCE_SECONDS, PROGRAMS
+
+
+@pytest.mark.needs("bash", "curl", "jq")
+def test_the_readmes_walk_through_settles_an_order_and_audits_clean(own_site):
+    readme = (CHECKOUT / "README.md").read_text()
+    commands, promised = re.search(r"```bash\n(.*?)```.*?```text\n(.*?)```", readme, re.S).groups()
+    (own_site.folder / ".venv").symlink_to(PROGRAMS.parent)
+    own_site.start_web()
+
+    walk = subprocess.run(
+        ["bash", "-e", "-o", "pipefail", "-c", commands],
+        cwd=own_site.folder,
+        env=own_site.env,
+        capture_output=True,
+        text=True,
+        timeout=PATIENCE_SECONDS,
+    )
+
+    assert (walk.returncode, walk.stderr) == (0, "")
+    assert walk.stdout == promised
+    assert '"settled"' in promised
+    assert "The books balance" in promised

@@ -1,0 +1,209 @@
+"""Real server processes on loopback.
+
+A site is embedded unless TEST_DATABASE_URL is set. Then it gets a database of its own there, a
+Redis of its own, two web processes and a worker.
+"""
+
+import os
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from urllib.parse import urlsplit
+from uuid import uuid4
+
+import httpx
+import psutil
+import psycopg
+
+from tests.support.api import Market
+
+POSTGRES_URL = os.environ.get("TEST_DATABASE_URL", "")
+PRODUCTION = bool(POSTGRES_URL)
+CHECKOUT = Path(__file__).resolve().parents[2]
+PROGRAMS = Path(sys.executable).parent
+PATIENCE_SECONDS = 60  # only a failing test waits this long
+
+_SETTINGS = ("TAVERN_", "RELAY_", "DJANGO_", "PYTHON", "DATABASE_URL", "REDIS_URL", "EMAIL_URL")
+
+
+def wait_until(look, what="the condition"):
+    """Return the first true value of `look()`."""
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not (found := look()):
+        assert time.monotonic() < deadline, f"gave up waiting for {what}"
+        time.sleep(0.05)
+    return found
+
+
+def order_when(trade, *statuses):
+    """The order, once it has one of the statuses."""
+    return wait_until(
+        lambda: (order := trade.order)["status"] in statuses and order, " or ".join(statuses)
+    )
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+class Process(subprocess.Popen):
+    """A program and whatever it starts, with its output in a file."""
+
+    def __init__(self, command, *, folder, env):
+        self.log = folder / f"{Path(command[0]).name}-{uuid4().hex[:6]}.log"
+        with self.log.open("w") as log:
+            super().__init__(
+                command, cwd=folder, env=env, stdin=subprocess.DEVNULL, stdout=log, stderr=log
+            )
+
+    @property
+    def output(self):
+        return self.log.read_text()
+
+    @property
+    def family(self):
+        parent = psutil.Process(self.pid)
+        return [parent, *parent.children(recursive=True)]
+
+    def wait_for(self, look, what):
+        def look_while_alive():
+            assert self.poll() is None, self.output
+            return look()
+
+        return wait_until(look_while_alive, what)
+
+    def crash(self):
+        for member in self.family if self.poll() is None else []:
+            with suppress(psutil.NoSuchProcess):
+                member.kill()
+        self.wait()
+
+
+class Site:
+    """One installation. Keyword arguments are settings; `configure` changes later processes'."""
+
+    def __init__(self, folder, *, production=PRODUCTION, programs=PROGRAMS, **settings):
+        self.folder, self.production, self.programs = folder, production, programs
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.web = self.worker = self.redis = None
+        self._processes = []
+        self._database = f"live_{uuid4().hex}"
+        self.env = {
+            name: value for name, value in os.environ.items() if not name.startswith(_SETTINGS)
+        }
+        self.configure(
+            TAVERN_DATA_DIR=folder / "data",
+            TAVERN_BASE_URL=self.url,
+            TAVERN_ALLOW_PRIVATE_ENDPOINTS=1,
+            TAVERN_RATE_LIMITS=0,
+            TAVERN_SWEEP_INTERVAL=0.25,
+        )
+        self.configure(**settings)
+        self.http = httpx.Client(
+            base_url=self.url,
+            timeout=PATIENCE_SECONDS,
+            trust_env=False,
+            limits=httpx.Limits(max_keepalive_connections=0),  # so requests reach every process
+        )
+        self.market = Market(self.http)
+
+    def __enter__(self):
+        if self.production:
+            _ask_postgres(f"CREATE DATABASE {self._database}")
+            self._redis_port = free_port()
+            self.configure(
+                DATABASE_URL=urlsplit(POSTGRES_URL)._replace(path=self._database).geturl(),
+                REDIS_URL=f"redis://127.0.0.1:{self._redis_port}",
+            )
+            self.start_redis()
+        return self
+
+    def __exit__(self, *_):
+        self.http.close()
+        self.crash()
+        if self.production:
+            self.redis.crash()
+            _ask_postgres(f"DROP DATABASE {self._database} WITH (FORCE)")
+        for process in self._processes:
+            print(f"$ {' '.join(map(str, process.args))}\n{process.output}")  # shown on a failure
+
+    def configure(self, **settings):
+        self.env |= {name: str(value) for name, value in settings.items()}
+
+    def start(self):
+        if self.production:
+            self.worker = self.spawn("tavern-server", "worker")
+        self.start_web(workers=2 if self.production else 1)
+        if not self.production:
+            self.worker = self.web
+
+    def start_web(self, workers=1):
+        self.web = self.spawn("tavern-server", "serve", "--port", self.port, "--workers", workers)
+        self.web.wait_for(self._is_healthy, "the server")
+
+    def start_redis(self):
+        command = ["redis-server", "--bind", "127.0.0.1", "--port", str(self._redis_port)]
+        self.redis = Process([*command, "--save", ""], folder=self.folder, env=self.env)
+        self.redis.wait_for(lambda: is_listening(self._redis_port), "Redis")
+
+    def spawn(self, program, *arguments):
+        command = [self.programs / program, *map(str, arguments)]
+        self._processes.append(Process(command, folder=self.folder, env=self.env))
+        return self._processes[-1]
+
+    def manage(self, *arguments):
+        """Run a `tavern-server` command to its end."""
+        return subprocess.run(
+            [self.programs / "tavern-server", *map(str, arguments)],
+            cwd=self.folder,
+            env=self.env,
+            capture_output=True,
+            text=True,
+            timeout=PATIENCE_SECONDS,
+        )
+
+    def crash(self):
+        """SIGKILL every process of the product."""
+        for process in self._processes:
+            process.crash()
+        wait_until(lambda: not is_listening(self.port), "the port to close")
+
+    def assert_books_balance(self):
+        audit = self.manage("audit")
+        assert audit.returncode == 0, audit.stdout + audit.stderr
+
+    def count_database_connections(self):
+        if self.production:
+            query = "SELECT count(*) FROM pg_stat_activity WHERE datname = %s"
+            return _ask_postgres(query, self._database)
+        return sum(file.path.endswith(".sqlite3") for file in self.web.family[0].open_files())
+
+    def _is_healthy(self):
+        with suppress(httpx.TransportError):
+            return self.http.get("/healthz").status_code == 200
+
+
+@contextmanager
+def running_site(folder, **options):
+    """A started site, whose books must balance at the end."""
+    with Site(folder, **options) as site:
+        site.start()
+        yield site
+        site.assert_books_balance()
+
+
+def _ask_postgres(statement, *values):
+    url = urlsplit(POSTGRES_URL)._replace(path="postgres").geturl()
+    with psycopg.connect(url, autocommit=True) as connection:
+        cursor = connection.execute(statement, values or None)
+        return cursor.fetchone()[0] if cursor.description else None
