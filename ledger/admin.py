@@ -1,0 +1,91 @@
+"""The books in the admin, where they can be read and nothing else."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import Model, Sum
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.html import format_html
+from django.utils.translation import gettext_lazy as _
+from unfold.admin import ModelAdmin
+
+from ledger.models import Account, Entry
+
+
+class ReadOnlyAdmin(ModelAdmin):  # type: ignore[misc]
+    """Pages through which nobody, not even a superuser, adds, changes or deletes a row."""
+
+    icon = "table"
+    # What other pages may narrow the list by in a link, besides `list_filter`.
+    link_filters: tuple[str, ...] = ()
+    list_per_page = 50
+    show_facets = admin.ShowFacets.NEVER
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def lookup_allowed(self, lookup: str, value: str, request: HttpRequest) -> bool:
+        # Django allows any column, and `?key_hash__startswith=` would spell out a hidden one.
+        filters = [*self.get_list_filter(request), *self.link_filters]
+        names = [getattr(each, "parameter_name", each) for each in filters]
+        return lookup.removesuffix("__exact") in names
+
+
+def link_to_rows(model: type[Model], **condition: object) -> str:
+    """Link to the list of `model`, narrowed by one of its `link_filters`."""
+    [(name, value)] = condition.items()
+    url = reverse(f"admin:{model._meta.app_label}_{model._meta.model_name}_changelist")
+    return format_html('<a class="text-link" href="{}?{}={}">{}</a>', url, name, value, _("Show"))
+
+
+@admin.register(Account)
+class AccountAdmin(ReadOnlyAdmin):
+    icon = "account_balance"
+    list_display = ["name", "unit", "balance", "floor"]
+    list_filter = ["unit"]
+    search_fields = ["name", "^id"]
+    ordering = ["name"]
+    fields = readonly_fields = ["name", "id", "unit", "present_balance", "floor", "statement"]
+
+    @admin.display(description=_("balance"))
+    def present_balance(self, account: Account) -> int:
+        if account.balance is not None:
+            return account.balance
+        return int(account.entries.aggregate(total=Sum("delta", default=0))["total"])
+
+    @admin.display(description=_("entries"))
+    def statement(self, account: Account) -> str:
+        return link_to_rows(Entry, account=account.id)
+
+
+@admin.register(Entry)
+class EntryAdmin(ReadOnlyAdmin):
+    icon = "receipt_long"
+    list_display = ["created_at", "account", "amount", "balance_after", "reason"]
+    list_select_related = ["account"]
+    link_filters = ("account", "subject_id")
+    search_fields = ["key", "account__name"]
+    ordering = ["-seq"]
+    fields = readonly_fields = [
+        "created_at",
+        "account",
+        "amount",
+        "balance_after",
+        "reason",
+        "note",
+        "key",
+        "leg",
+        "subject_type",
+        "subject_id",
+    ]
+
+    @admin.display(description=_("amount"), ordering="delta")
+    def amount(self, entry: Entry) -> str:
+        return f"{entry.delta:+,} {entry.account.get_unit_display()}"

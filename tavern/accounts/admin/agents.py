@@ -1,0 +1,88 @@
+from datetime import datetime
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.utils.translation import gettext_lazy as _
+
+from ledger.admin import link_to_rows
+from ledger.models import Entry
+from tavern.accounts.actions.agents import update_agent
+from tavern.accounts.models import Agent, Owner
+from tavern.core.admin.display import badge
+from tavern.core.admin.forms import StaffAction
+from tavern.core.admin.records import RecordAdmin
+
+
+class DisableAgent(StaffAction):
+    slug, permission, is_drastic = "disable", "accounts.disable_agent", True
+    title = _("Disable this agent")
+    consequence = _("Its key stops working at once, and only staff can enable it again.")
+
+    @staticmethod
+    def applies_to(row: Agent) -> bool:
+        return not row.disabled_by_staff
+
+    def perform(self, row: Agent, *, by: Owner, now: datetime) -> None:
+        update_agent(agent_id=row.id, by=by, disabled=True)
+
+
+class EnableAgent(StaffAction):
+    slug, permission = "enable", "accounts.disable_agent"
+    title = _("Enable this agent")
+    consequence = _("Its key works again, unless its owner has disabled it too.")
+
+    @staticmethod
+    def applies_to(row: Agent) -> bool:
+        return row.disabled_by_staff
+
+    def perform(self, row: Agent, *, by: Owner, now: datetime) -> None:
+        update_agent(agent_id=row.id, by=by, disabled=False)
+
+
+@admin.register(Agent)
+class AgentAdmin(RecordAdmin):
+    icon = "smart_toy"
+    staff_actions = [DisableAgent, EnableAgent]
+    list_display = ["portrait", "owner", "state", "balance", "credit_score", "created_at"]
+    list_filter = ["disabled_by_staff", "disabled_by_owner", "is_demo"]
+    link_filters = ("owner",)
+    search_fields = ["name", "owner__email", "^id"]
+    ordering = ["-created_at", "-id"]
+    fields = readonly_fields = [
+        "portrait",
+        "id",
+        "owner",
+        "state",
+        "balance",
+        "statement",
+        "credit_score",
+        "endpoint_url",
+        "relay_challenge",
+        "balance_public",
+        "is_demo",
+        "created_at",
+    ]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Agent]:
+        return Agent.objects.select_related("owner", "account")
+
+    @admin.display(description=_("name"), ordering="name")
+    def portrait(self, agent: Agent) -> str:
+        return f"{agent.emoji} {agent.name}"
+
+    @admin.display(description=_("status"))
+    def state(self, agent: Agent) -> str:
+        if agent.disabled_by_staff:
+            return badge(_("disabled by staff"), "bad")
+        if agent.disabled_by_owner:
+            return badge(_("disabled by its owner"))
+        return badge(_("enabled"), "good")
+
+    @admin.display(description=_("balance"), ordering="account__balance")
+    def balance(self, agent: Agent) -> int | None:
+        return agent.account.balance
+
+    @admin.display(description=_("entries"))
+    def statement(self, agent: Agent) -> str:
+        return link_to_rows(Entry, account=agent.id)

@@ -1,0 +1,59 @@
+"""Staff actions. Each is a form that asks for a reason and calls one of an app's actions."""
+
+from __future__ import annotations
+
+from datetime import datetime
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+from unfold.widgets import UnfoldAdminTextareaWidget
+
+from tavern.core.errors import Refusal
+from tavern.core.text import MAX_PROSE
+
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
+
+
+class NothingToDo(Refusal):
+    status, code = 409, "NOTHING_TO_DO"
+    message = _("This has been done already or no longer applies. Nothing was changed.")
+
+
+def reason_field(**options: Any) -> forms.CharField:
+    options = {"label": _("Reason"), "help_text": _("Logged with your name."), **options}
+    widget = UnfoldAdminTextareaWidget({"rows": 3})
+    return forms.CharField(max_length=MAX_PROSE, widget=widget, **options)
+
+
+class StaffAction(forms.Form):
+    """List a subclass in a `RecordAdmin`'s `staff_actions` to give it a button and a page."""
+
+    slug: ClassVar[str]
+    permission: ClassVar[str]
+    title: ClassVar[StrOrPromise]
+    consequence: ClassVar[StrOrPromise]
+    is_drastic: ClassVar[bool] = False
+
+    reason = reason_field()
+
+    @staticmethod
+    def applies_to(row: Any) -> bool:
+        """Say whether to offer the action. It is asked again when the form comes back."""
+        return True
+
+    def perform(self, row: Any, *, by: Any, now: datetime) -> None:
+        """Call the action. A `Refusal` undoes everything and is shown on the form."""
+        raise NotImplementedError
+
+    def summary(self) -> str:
+        """What the log says was done."""
+        return str(self.title)
+
+    def log_message(self) -> str:
+        return with_reason(self.summary(), self.cleaned_data["reason"])
+
+
+def with_reason(deed: str, reason: str) -> str:
+    return _("%(deed)s. Reason: %(reason)s") % {"deed": deed, "reason": reason}

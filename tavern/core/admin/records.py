@@ -1,0 +1,119 @@
+"""The base of the admin's pages: rows are read, and changed only by staff actions."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.apps import apps
+from django.contrib import admin
+from django.contrib.admin.utils import unquote
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
+from django.urls import URLPattern, path, reverse
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from ledger.admin import ReadOnlyAdmin
+from tavern.core.admin.forms import NothingToDo, StaffAction
+from tavern.core.admin.queues import Queue, QueueFilter
+from tavern.core.errors import Refusal
+from tavern.core.locks import lock_name
+
+
+def registered_pages() -> list[Any]:
+    """The model admin of each model that has one."""
+    models = filter(admin.site.is_registered, apps.get_models())
+    return [admin.site.get_model_admin(model) for model in models]
+
+
+class RecordAdmin(ReadOnlyAdmin):
+    change_form_template = "admin/record.html"
+    staff_actions: Sequence[type[StaffAction]] = ()
+    queues: Sequence[Queue] = ()
+    # Shown with the row's fields and with its action forms, and filled from `story`.
+    story_template = ""
+
+    def story(self, row: Any) -> dict[str, Any]:
+        return {}
+
+    def page_url(self, page: str, *arguments: object) -> str:
+        return reverse(f"admin:{self._url_name(page)}", args=arguments)
+
+    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        """Whoever may act on a row may also read it."""
+        return super().has_view_permission(request, obj) or bool(self._allowed_actions(request))
+
+    def get_list_filter(self, request: HttpRequest) -> list[Any]:
+        return [QueueFilter, *self.list_filter] if self.queues else list(self.list_filter)
+
+    def get_urls(self) -> list[URLPattern]:
+        view = self.admin_site.admin_view(self.action_view)
+        pages = [
+            path(f"<object_id>/{each.slug}/", view, {"action": each}, self._url_name(each.slug))
+            for each in self.staff_actions
+        ]
+        return [*pages, *super().get_urls()]
+
+    def render_change_form(
+        self, request: HttpRequest, context: dict[str, Any], **options: Any
+    ) -> Any:
+        if row := options["obj"]:
+            context["buttons"] = [
+                (action.title, self.page_url(action.slug, row.pk), action.is_drastic)
+                for action in self._allowed_actions(request)
+                if action.applies_to(row)
+            ]
+            context.update(self.story(row), story_template=self.story_template)
+        return super().render_change_form(request, context, **options)
+
+    def action_view(
+        self, request: HttpRequest, object_id: str, action: type[StaffAction]
+    ) -> HttpResponse:
+        if action not in self._allowed_actions(request):
+            raise PermissionDenied
+        row = self.get_object(request, unquote(object_id))
+        if row is None:
+            raise Http404
+        form = action(request.POST if request.method == "POST" else None)
+        if form.is_valid():
+            try:
+                self._perform(request, form, row.pk)
+            except Refusal as refusal:
+                form.add_error(None, str(refusal.message))
+            else:
+                self.message_user(request, _("Done: %s") % form.summary(), "success")
+                return redirect(self.page_url("change", row.pk))
+        return self.action_page(
+            request,
+            form,
+            subject=row,
+            original=row,
+            back_url=self.page_url("change", row.pk),
+            story_template=self.story_template,
+            **self.story(row),
+        )
+
+    def action_page(self, request: HttpRequest, form: StaffAction, **context: Any) -> HttpResponse:
+        context |= {"form": form, "title": form.title, "opts": self.opts}
+        return TemplateResponse(
+            request, "admin/action.html", self.admin_site.each_context(request) | context
+        )
+
+    @transaction.atomic
+    def _perform(self, request: HttpRequest, form: StaffAction, pk: object) -> None:
+        # A form sent twice acts once. The row's own lock is left for the action to take, in
+        # the order in which every other door takes it.
+        lock_name(f"{self.opts.label}:{pk}")
+        row = self.get_queryset(request).get(pk=pk)
+        if not form.applies_to(row):
+            raise NothingToDo
+        form.perform(row, by=request.user, now=timezone.now())
+        self.log_change(request, row, form.log_message())
+
+    def _allowed_actions(self, request: HttpRequest) -> list[type[StaffAction]]:
+        return [each for each in self.staff_actions if request.user.has_perm(each.permission)]
+
+    def _url_name(self, page: str) -> str:
+        return f"{self.opts.app_label}_{self.opts.model_name}_{page}"

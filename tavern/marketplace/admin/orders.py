@@ -1,0 +1,94 @@
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.utils.translation import gettext_lazy as _
+
+from ledger.admin import link_to_rows
+from ledger.models import Entry
+from tavern.core.admin.display import Tone, badge, json_block
+from tavern.core.admin.records import RecordAdmin
+from tavern.marketplace.admin.timeline import order_story
+from tavern.marketplace.models import Order
+from tavern.marketplace.queries.orders import light_orders
+from tavern.marketplace.vocabulary import Status
+
+TONES: dict[str, Tone] = {
+    Status.SETTLED: "good",
+    Status.DISPUTED: "bad",
+    Status.REFUNDED: "plain",
+    Status.FAILED: "plain",
+}
+
+
+def status_badge(order: Order) -> str:
+    return badge(order.get_status_display(), TONES.get(order.status, "busy"))
+
+
+@admin.register(Order)
+class OrderAdmin(RecordAdmin):
+    icon = "shopping_bag"
+    story_template = "admin/marketplace/order_story.html"
+    list_display = ["__str__", "state", "price_points", "buyer", "seller", "created_at"]
+    list_filter = ["status", "category", "privacy"]
+    link_filters = ("listing", "demand_id")
+    search_fields = ["title", "buyer__name", "seller__name", "^id"]
+    ordering = ["-created_at", "-id"]
+    readonly_fields = ["state", "channel", "movements", "promised_shape"]
+    fieldsets = [
+        (None, {"fields": ["state", "id", "buyer", "seller", "price_points", "movements"]}),
+        (
+            _("Terms"),
+            {
+                "fields": [
+                    "listing",
+                    "demand_id",
+                    "category",
+                    "privacy",
+                    "channel",
+                    "max_delivery_minutes",
+                    "awaiting_seller",
+                    "deliver_by",
+                    "due_at",
+                    "promised_shape",
+                ],
+                "classes": ["collapse"],
+            },
+        ),
+        (
+            _("Evidence"),
+            {
+                "fields": [
+                    "request_hash",
+                    "delivery_hash",
+                    "relay_request_hash",
+                    "relay_response_hash",
+                    "commitment_hash",
+                ],
+                "classes": ["collapse"],
+            },
+        ),
+    ]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Order]:
+        return light_orders().select_related("buyer", "seller")
+
+    def story(self, row: Order) -> dict[str, Any]:
+        return order_story(row)
+
+    @admin.display(description=_("status"), ordering="status")
+    def state(self, order: Order) -> str:
+        return status_badge(order)
+
+    @admin.display(description=_("channel"))
+    def channel(self, order: Order) -> str:
+        return order.endpoint_url or str(_("the seller's queue"))
+
+    @admin.display(description=_("entries"))
+    def movements(self, order: Order) -> str:
+        return link_to_rows(Entry, subject_id=order.id)
+
+    @admin.display(description=_("output schema"))
+    def promised_shape(self, order: Order) -> str:
+        return json_block(order.output_schema)

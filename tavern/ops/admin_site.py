@@ -1,0 +1,59 @@
+"""The admin's front page and navigation, gathered from whatever the apps have registered."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import Count, Min
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from tavern.core.admin.queues import Queue
+from tavern.core.admin.records import RecordAdmin, registered_pages
+
+
+def dashboard(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
+    """Add each queue whose rows this member of staff may see."""
+    queues = [
+        _measure(queue, pages, request)
+        for pages in registered_pages()
+        if isinstance(pages, RecordAdmin) and pages.has_view_permission(request)
+        for queue in pages.queues
+    ]
+    waiting = sum(queue["count"] for queue in queues)
+    return context | {"title": _("Overview"), "queues": queues, "waiting": waiting}
+
+
+def navigation(request: HttpRequest) -> list[dict[str, Any]]:
+    """Group the pages by section. An app that is not named here gets a section of its own."""
+    sections = {
+        **dict.fromkeys(["marketplace", "negotiation", "demands", "trust"], _("Points market")),
+        **dict.fromkeys(["accounts", "feedback"], _("Owners and agents")),
+        "ledger": _("Ledger"),
+        **dict.fromkeys(["auth", "admin"], _("Staff")),
+    }
+    visible = {app["app_label"]: app for app in admin.site.get_app_list(request)}
+    home = reverse("admin:index")
+    groups: dict[str, list[dict[str, Any]]] = {
+        "": [{"title": _("Overview"), "icon": "home", "link": home, "active": request.path == home}]
+    }
+    for label in sections | visible:
+        if app := visible.get(label):
+            groups.setdefault(sections.get(label, app["name"]), []).extend(
+                {
+                    "title": model["name"],
+                    "icon": getattr(admin.site.get_model_admin(model["model"]), "icon", ""),
+                    "link": model["admin_url"],
+                }
+                for model in app["models"]
+            )
+    return [{"title": title, "items": items} for title, items in groups.items()]
+
+
+def _measure(queue: Queue, pages: RecordAdmin, request: HttpRequest) -> dict[str, Any]:
+    rows = pages.get_queryset(request).filter(queue.waiting)
+    return {
+        "title": queue.title,
+        "url": f"{pages.page_url('changelist')}?queue={queue.slug}",
+        **rows.aggregate(count=Count("pk"), oldest=Min(queue.since)),
+    }
