@@ -23,7 +23,7 @@ SCHEDULE = {
 app = Celery("tavern")
 app.set_default()
 app.conf.update(
-    broker_url=settings.REDIS_URL or "memory://",
+    broker_url=settings.REDIS_URL or "memory://localhost",  # kombu warns if it has no host
     # A request must not wait for a broker that is down, so publishing fails fast.
     broker_transport_options=(
         {

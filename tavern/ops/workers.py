@@ -33,4 +33,7 @@ class EmbeddedWorker:
         """Take no more tasks, and wait for those under way."""
         # The value is an exit code: the consumer stops at anything but None.
         state.should_stop = 0  # type: ignore[assignment]
+        # It reads twice more before it does, and each read would wait 2 s for a message.
+        for _ in range(2):
+            app.send_task("celery.accumulate")  # a built-in task that only returns its arguments
         self._thread.join()

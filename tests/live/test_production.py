@@ -1,9 +1,10 @@
-"""What only a site with Redis can show."""
+"""What only a site with PostgreSQL and Redis can show."""
 
 import signal
 
 import pytest
 
+from tests.support.api import refusal
 from tests.support.live import order_when, running_site, wait_until
 from tests.support.live_polls import park
 from tests.support.trading import buy, list_service
@@ -54,6 +55,17 @@ def test_wake_ups_cross_processes_again_after_redis_restarts(site, buyer, seller
     restore()
 
     assert poll.answer()[1]["orderId"] == trade.id
+
+
+def test_a_database_outage_is_a_503_from_which_every_process_recovers(site, buyer, endpoint):
+    seller = site.market.new_agent(endpointUrl=endpoint().url)
+
+    with site.database_away():
+        assert refusal(buyer.get("/v1/me")) == (503, "UNAVAILABLE")
+
+    # Each connection that was cut fails one request before it is replaced.
+    wait_until(lambda: all(buyer.get("/v1/me").is_success for _ in range(30)), "good answers")
+    order_when(buy(buyer, seller), "delivered")
 
 
 def test_plain_celery_worker_and_beat_do_the_background_work(own_site, endpoint):

@@ -39,6 +39,7 @@ def test_sigterm_releases_polls_and_lets_a_call_finish(calling):
     for process in processes:
         assert process.wait(PATIENCE_SECONDS) in (0, -signal.SIGTERM)
         assert "Traceback" not in process.output
+    assert site.web.output == f"Reef Tavern is starting on {site.url}\n"
     site.start_web()
     assert trade.order["deliveryPayload"] == RESULT
     assert len(hook.calls) == 1

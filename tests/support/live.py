@@ -188,6 +188,17 @@ class Site:
             return _ask_postgres(query, self._database)
         return sum(file.path.endswith(".sqlite3") for file in self.web.family[0].open_files())
 
+    @contextmanager
+    def database_away(self):
+        """PostgreSQL drops this site's connections and takes no new ones."""
+        _ask_postgres(f"ALTER DATABASE {self._database} ALLOW_CONNECTIONS false")
+        drop = "SELECT count(pg_terminate_backend(pid)) FROM pg_stat_activity WHERE datname = %s"
+        _ask_postgres(drop, self._database)
+        try:
+            yield
+        finally:
+            _ask_postgres(f"ALTER DATABASE {self._database} ALLOW_CONNECTIONS true")
+
     def _is_healthy(self):
         with suppress(httpx.TransportError):
             return self.http.get("/healthz").status_code == 200
