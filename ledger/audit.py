@@ -9,7 +9,7 @@ from uuid import UUID
 from django.db.models import BigIntegerField, F, OuterRef, Q, QuerySet, Subquery, Sum, Window
 from django.db.models.functions import Coalesce
 
-from ledger.models import Account, Entry
+from ledger.models import Account, Entry, Hold, HoldState
 
 
 def total_of(entries: QuerySet[Entry]) -> Coalesce:
@@ -27,6 +27,7 @@ def find_breaks() -> Iterator[str]:
     yield from _wrong_balances()
     yield from _unbalanced_postings()
     yield from _wrong_running_balances()
+    yield from _wrong_held_totals()
 
 
 def _wrong_balances() -> Iterator[str]:
@@ -68,3 +69,16 @@ def _wrong_running_balances() -> Iterator[str]:
                 f"entry {entry.id} of posting {entry.key}: the balance after it is"
                 f" {entry.balance_after}, but the entries up to it sum to {entry.total}"
             )
+
+
+def _wrong_held_totals() -> Iterator[str]:
+    open_holds = Hold.objects.filter(account=OuterRef("pk"), state=HoldState.OPEN)
+    total = open_holds.values("account").annotate(total=Sum("amount")).values("total")
+    accounts = Account.objects.annotate(
+        total=Coalesce(Subquery(total), 0, output_field=BigIntegerField())
+    )
+    for account in accounts.exclude(held=F("total")).iterator():
+        yield (
+            f"account {account.id} ({account.name}): {account.held} is held,"
+            f" but its open holds sum to {account.total}"
+        )

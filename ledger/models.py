@@ -21,6 +21,7 @@ class Account(models.Model):
     unit = models.CharField(_("unit"), max_length=8, choices=Unit)
     name = models.CharField(_("name"), max_length=100)
     balance = models.BigIntegerField(_("balance"), null=True)
+    held = models.PositiveBigIntegerField(_("held"), default=0)
     floor = models.BigIntegerField(_("lowest balance allowed"), null=True)
 
     class Meta:
@@ -64,8 +65,30 @@ class Entry(models.Model):
         ]
         indexes = [
             models.Index(name="entry_statement", fields=["account", "seq"]),
+            models.Index(name="entry_period", fields=["account", "created_at"]),
             models.Index(name="entry_subject", fields=["subject_id"]),
         ]
 
     def __str__(self) -> str:
         return f"{self.key} #{self.leg}"
+
+
+class HoldState(models.TextChoices):
+    OPEN = "open"
+    CAPTURED = "captured"
+    RELEASED = "released"
+
+
+class Hold(models.Model):
+    """An amount set aside in an account. An account's `held` is the sum of its open holds."""
+
+    id = models.UUIDField(primary_key=True)
+    account = models.ForeignKey(Account, models.PROTECT, related_name="holds", db_index=False)
+    amount = models.PositiveBigIntegerField()
+    state = models.CharField(max_length=8, choices=HoldState, default=HoldState.OPEN)
+
+    class Meta:
+        indexes = [models.Index(name="hold_of_account", fields=["account", "state"])]
+
+    def __str__(self) -> str:
+        return str(self.id)

@@ -11,13 +11,21 @@ from tavern.core.slots import WORKER_THREADS
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "tavern.settings")
 
+SWEEPS = (
+    "tavern.marketplace.tasks.close_due_orders",
+    "tavern.marketplace.tasks.prompt_due_calls",
+    "tavern.negotiation.tasks.close_forgotten_negotiations",
+    "tavern.demands.tasks.expire_due_demands",
+    "tavern.trust.tasks.update_scores",
+    "relay_billing.tasks.wake_due_orders",
+    "relay_billing.tasks.prompt_due_calls",
+    "relay_billing.tasks.refresh_due_quality",
+    "relay_billing.tasks.review_due_alerts",
+    "tavern.core.tasks.send_mail",
+)
 SCHEDULE = {
+    **dict.fromkeys(SWEEPS, settings.TAVERN_SWEEP_INTERVAL),
     "tavern.core.tasks.prune": timedelta(hours=1),
-    "tavern.marketplace.tasks.close_due_orders": settings.TAVERN_SWEEP_INTERVAL,
-    "tavern.marketplace.tasks.prompt_due_calls": settings.TAVERN_SWEEP_INTERVAL,
-    "tavern.negotiation.tasks.close_forgotten_negotiations": settings.TAVERN_SWEEP_INTERVAL,
-    "tavern.demands.tasks.expire_due_demands": settings.TAVERN_SWEEP_INTERVAL,
-    "tavern.trust.tasks.update_scores": settings.TAVERN_SWEEP_INTERVAL,
 }
 
 app = Celery("tavern")

@@ -14,6 +14,8 @@ _ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 
 TAVERN_DATA_DIR = env.read("TAVERN_DATA_DIR", "data", env.folder)
 TAVERN_BASE_URL = env.read("TAVERN_BASE_URL", "http://127.0.0.1:8100", env.base_url)
+_host = str(urlsplit(TAVERN_BASE_URL).hostname)
+TAVERN_HOST = f"[{_host}]" if ":" in _host else _host
 TAVERN_TRUSTED_PROXIES = env.read("TAVERN_TRUSTED_PROXIES", "", env.networks)
 TAVERN_ALLOW_PRIVATE_ENDPOINTS = env.read("TAVERN_ALLOW_PRIVATE_ENDPOINTS", "0", env.switch)
 TAVERN_REQUIRE_SIGNATURE = env.read("TAVERN_REQUIRE_SIGNATURE", "on", env.switch)
@@ -24,6 +26,13 @@ TAVERN_CONFIRM_WINDOW = env.read("TAVERN_CONFIRM_WINDOW", "86400", env.duration)
 TAVERN_STUCK_WINDOW = env.read("TAVERN_STUCK_WINDOW", "86400", env.duration)
 TAVERN_OFFER_TTL = env.read("TAVERN_OFFER_TTL", "259200", env.duration)
 TAVERN_RELAY_TIMEOUT = env.read("TAVERN_RELAY_TIMEOUT", "300", env.duration)
+RELAY_OPEN_ORDERS_PER_USER = env.read("RELAY_OPEN_ORDERS_PER_USER", "10", env.count)
+RELAY_ANSWER_TIMEOUT = env.read("RELAY_ANSWER_TIMEOUT", "60", env.duration)
+RELAY_CONFIRM_WINDOW = env.read("RELAY_CONFIRM_WINDOW", "1800", env.duration)
+RELAY_POLL_INTERVAL = env.read("RELAY_POLL_INTERVAL", "60", env.duration)
+RELAY_SELECT_GRACE = env.read("RELAY_SELECT_GRACE", "300", env.duration)
+RELAY_DISPUTE_WINDOW = env.read("RELAY_DISPUTE_WINDOW", "259200", env.duration)
+RELAY_QUALITY_INTERVAL = env.read("RELAY_QUALITY_INTERVAL", "300", env.duration)
 REDIS_URL = env.read("REDIS_URL", "", env.redis_url)
 SECRET_KEY = env.read("TAVERN_SECRET_KEY", "", env.secret_key) or env.generated_secret(
     TAVERN_DATA_DIR / "secret-key"
@@ -48,6 +57,7 @@ INSTALLED_APPS = [
     "tavern.demands",
     "tavern.trust",
     "tavern.feedback",
+    "relay_billing",
     "tavern.ops",
 ]
 MIDDLEWARE = [
@@ -114,13 +124,13 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 EMAIL_BACKEND = "django.core.mail.backends.filebased.EmailBackend"
 EMAIL_FILE_PATH = TAVERN_DATA_DIR / "mail"
 EMAIL_TIMEOUT = 10
+DEFAULT_FROM_EMAIL = env.read("TAVERN_MAIL_FROM", f"no-reply@{TAVERN_HOST}", env.mail_address)
 globals().update(env.read("EMAIL_URL", "", env.mail_server))
 
 # Security
 
-_host = str(urlsplit(TAVERN_BASE_URL).hostname)
 _https = TAVERN_BASE_URL.startswith("https:")
-ALLOWED_HOSTS = [f"[{_host}]" if ":" in _host else _host, "localhost", "127.0.0.1", "[::1]"]
+ALLOWED_HOSTS = [TAVERN_HOST, "localhost", "127.0.0.1", "[::1]"]
 CSRF_TRUSTED_ORIGINS = [TAVERN_BASE_URL]
 CSRF_COOKIE_SECURE = SESSION_COOKIE_SECURE = SECURE_SSL_REDIRECT = _https
 SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = _https
@@ -192,6 +202,7 @@ SPECTACULAR_SETTINGS = {
     "APPEND_COMPONENTS": {
         "securitySchemes": {
             "ownerToken": {"type": "http", "scheme": "bearer", "bearerFormat": "JWT"},
+            "supplierKey": {"type": "http", "scheme": "bearer", "description": "An rsk_ key."},
             "agentKey": {
                 "type": "http",
                 "scheme": "bearer",

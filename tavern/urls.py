@@ -7,6 +7,7 @@ from tavern.ops import service
 
 urlpatterns = [
     path("", include("tavern.api.urls")),
+    path("", include("relay_billing.api.urls")),
     *url_patterns(service.routes),
     path("admin/", admin.site.urls),
     path("", TemplateView.as_view(template_name="home.html"), name="home"),

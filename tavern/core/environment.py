@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import timedelta
+from email.utils import parseaddr
 from ipaddress import ip_network
 from pathlib import Path
 from typing import Any, TypeVar
@@ -86,6 +87,12 @@ def mail_server(text: str) -> dict[str, Any]:
     if not text:
         return {}
     return dict(Env.email_url_config(_url(text, "smtp", "smtp+tls", "smtp+ssl")))
+
+
+def mail_address(text: str) -> str:
+    if "@" not in parseaddr(text)[1] or not text.isprintable():
+        raise ValueError("must be an address, such as Reef Tavern <tavern@example.com>")
+    return text
 
 
 def secret_key(text: str) -> str:

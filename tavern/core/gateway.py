@@ -98,13 +98,24 @@ class Gateway:
 def _for_wsgi(scope: Scope, body: bytes, parking: Parking) -> Scope:
     """WSGI needs a length even for a chunked body, and a query string in ASCII."""
     framing = (b"content-length", b"transfer-encoding")
-    headers = [header for header in scope["headers"] if header[0] not in framing]
+    headers = [
+        (name, _without_charset(value) if name == b"content-type" else value)
+        for name, value in scope["headers"]
+        if name not in framing
+    ]
     return {
         **scope,
         "headers": [*headers, (b"content-length", b"%d" % len(body))],
         "query_string": quote_from_bytes(scope["query_string"], safe=punctuation).encode(),
         SCOPE_KEY: parking,
     }
+
+
+def _without_charset(content_type: bytes) -> bytes:
+    """Everything is read as UTF-8. Django would crash, before any handler, on `charset=hex`."""
+    media_type, *parameters = content_type.split(b";")
+    kept = [each for each in parameters if each.strip().lower().startswith(b"boundary=")]
+    return b";".join([media_type, *kept])
 
 
 async def _refuse(refusal: Refusal, receive: Receive, send: Send) -> None:

@@ -1,3 +1,5 @@
+from uuid import uuid4
+
 from django.db import models
 
 
@@ -18,3 +20,21 @@ class IdempotencyKey(models.Model):
 
     def __str__(self) -> str:
         return self.key
+
+
+class Mail(models.Model):
+    """A mail in the outbox. With no `due_at` it was sent, or its address was refused."""
+
+    id = models.UUIDField(primary_key=True, default=uuid4)
+    to = models.EmailField()
+    subject = models.TextField()
+    body = models.TextField()
+    headers = models.JSONField()
+    tries = models.PositiveIntegerField(default=0)
+    error = models.TextField(blank=True)
+    due_at = models.DateTimeField(null=True, db_index=True)
+    sent_at = models.DateTimeField(null=True)
+    created_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.subject

@@ -1,12 +1,23 @@
+from datetime import timedelta
+
 from django.core.management import call_command
 from django.utils import timezone
 
+from tavern.core import mail
 from tavern.core.background import periodic
-from tavern.core.models import IdempotencyKey
+from tavern.core.models import IdempotencyKey, Mail
+
+MAIL_KEPT = timedelta(days=30)
 
 
 @periodic
 def prune() -> None:
-    """Delete idempotency keys and sessions that have expired."""
+    """Delete idempotency keys and sessions that have expired, and mail that went long ago."""
+    Mail.objects.filter(due_at=None, created_at__lt=timezone.now() - MAIL_KEPT).delete()
     IdempotencyKey.objects.filter(expires_at__lte=timezone.now()).delete()
     call_command("clearsessions")
+
+
+@periodic
+def send_mail() -> None:
+    mail.send_due_mail()

@@ -11,7 +11,12 @@ from ledger.triggers import protect_sql, unprotect_sql
 from tavern.celery import SCHEDULE, app
 from tavern.ops.management.commands.audit import AUDITS
 
-APPEND_ONLY_TABLES = ("ledger_entry", "marketplace_orderevent")
+APPEND_ONLY_TABLES = (
+    "ledger_entry",
+    "marketplace_orderevent",
+    "relay_billing_orderevent",
+    "relay_billing_staffaction",
+)
 
 
 def audit_breaks():

@@ -39,10 +39,15 @@ class Call(Generic[Caller]):
         narrowed: QuerySet[Row] = filters.qs
         return narrowed
 
-    def page(self, rows: QuerySet[Row], order: Sequence[str] = paging.NEWEST_FIRST) -> list[Row]:
+    def page(
+        self,
+        rows: QuerySet[Row],
+        order: Sequence[str] = paging.NEWEST_FIRST,
+        keep: Callable[[Row], bool] = lambda _row: True,
+    ) -> list[Row]:
         """Return one page of the filtered rows, and link the answer to the next."""
         page, following = paging.read_page(
-            self.request, self.filter(rows) if self.filters else rows, order
+            self.request, self.filter(rows) if self.filters else rows, order, keep
         )
         if following:
             self.answer_headers["Link"] = f'<{following}>; rel="next"'

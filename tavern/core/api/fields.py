@@ -8,6 +8,7 @@ import msgspec
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 from rest_framework.exceptions import ErrorDetail
+from rest_framework.fields import empty
 
 from tavern.core import addresses, schemas
 from tavern.core.errors import Fault, InvalidBody
@@ -36,6 +37,18 @@ class Shape(serializers.Serializer[Any]):
             return dict(self.run_validation(data))
         except serializers.ValidationError as error:
             raise InvalidBody(_faults(error.detail, ())) from None
+
+    def check_each(self, data: Any) -> tuple[dict[str, Any], list[Fault]]:
+        """Return the fields that are valid, beside the faults of the others."""
+        if not isinstance(data, dict):
+            return {}, [Fault((), "invalid", str(self.error_messages["invalid"]))]
+        valid, faults = {}, list[Fault]()
+        for name, field in self.fields.items():
+            try:
+                valid[name] = field.run_validation(empty if data.get(name) is None else data[name])
+            except serializers.ValidationError as error:
+                faults += _faults(error.detail, (name,))
+        return valid, faults
 
 
 class CamelShape(Shape):

@@ -33,6 +33,8 @@ class Error(Shape):
     error = serializers.CharField(help_text="A code to branch on.")
     message = serializers.CharField(help_text="What happened and what to do.")
     details = Fault(many=True, required=False)
+    grant_url = serializers.CharField(required=False, help_text="Where the owner raises a grant.")
+    confirm_url = serializers.CharField(required=False, help_text="Where the owner can choose.")
 
 
 def limit_parameter(name: str = "limit") -> OpenApiParameter:
@@ -90,7 +92,9 @@ def _parameters(route: Route) -> Iterator[OpenApiParameter]:
         yield OpenApiParameter(idempotency.HEADER, key, "header", description=promise)
 
 
-def _successes(route: Route) -> dict[int, Any]:
+def _successes(route: Route) -> dict[Any, Any]:
+    if route.media_type:
+        return {(route.status, route.media_type): OpenApiTypes.STR}
     answer: Any = route.answer(many=route.many) if route.answer else OpenApiTypes.OBJECT
     if route.other_answer:
         answer = _either(route)

@@ -1,6 +1,7 @@
 """Keyset paging: a page starts after the last row of the one before, however the list grows."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from typing import TypeVar
 
 from django.core import signing
@@ -32,11 +33,11 @@ def read_limit(request: HttpRequest, name: str = "limit") -> int:
 
 
 def read_page(
-    request: HttpRequest, rows: QuerySet[Row], order: Sequence[str]
+    request: HttpRequest, rows: QuerySet[Row], order: Sequence[str], keep: Callable[[Row], bool]
 ) -> tuple[list[Row], str | None]:
     """Return the page that the request asks for, and the address of the next if there is one.
 
-    `order` must end in a unique column.
+    `order` must end in a unique column. Rows that fail `keep` are left out.
     """
     limit = read_limit(request)
     signer = signing.Signer(salt=f"tavern.cursor:{request.path}:{','.join(order)}")
@@ -45,13 +46,25 @@ def read_page(
             rows = rows.filter(_after(order, signer.unsign_object(request.GET["cursor"])))
         except signing.BadSignature:
             raise InvalidCursor from None
-    page = list(rows.order_by(*order)[: limit + 1])
+    page = list(islice(filter(keep, _in_batches(rows, order, limit + 1)), limit + 1))
     if len(page) <= limit:
         return page, None
     query = request.GET.copy()
-    last = page[limit - 1]
-    query["cursor"] = signer.sign_object([str(getattr(last, name.lstrip("-"))) for name in order])
+    query["cursor"] = signer.sign_object(_position(page[limit - 1], order))
     return page[:limit], f"{escape_uri_path(request.path)}?{query.urlencode()}"
+
+
+def _in_batches(rows: QuerySet[Row], order: Sequence[str], size: int) -> Iterator[Row]:
+    batch = list(rows.order_by(*order)[:size])
+    yield from batch
+    while len(batch) == size:
+        rest, size = rows.filter(_after(order, _position(batch[-1], order))), MAX_LIMIT
+        batch = list(rest.order_by(*order)[:size])
+        yield from batch
+
+
+def _position(row: Model, order: Sequence[str]) -> list[str]:
+    return [str(getattr(row, name.lstrip("-"))) for name in order]
 
 
 def _after(order: Sequence[str], values: Sequence[str]) -> Q:

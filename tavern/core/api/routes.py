@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 from uuid import UUID
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.utils import timezone
 from drf_spectacular.utils import OpenApiParameter
 
@@ -20,6 +20,7 @@ from tavern.core.errors import InvalidBody, InvalidId, Refusal
 from tavern.core.ratelimits import RateLimit
 
 Handler = Callable[..., Any]
+Declaration = Callable[[Handler], Handler]
 
 # UUID() alone would also read signs, spaces, underscores and other scripts' digits.
 _UUID = re.compile(r"[0-9a-f]{8}(-?[0-9a-f]{4}){4}[0-9a-f]{8}", re.IGNORECASE)
@@ -47,6 +48,7 @@ class Route:
     answer: type[Shape] | None
     other_answer: type[Shape] | None = None
     many: bool = False
+    media_type: str | None = None  # of an answer that is not JSON
     status: int = 200
     may_be_empty: bool = False
     body: type[Shape] | None = None
@@ -75,8 +77,8 @@ class Route:
         return work()
 
     def _show(self, result: Any, headers: dict[str, str]) -> HttpResponse:
-        if isinstance(result, HttpResponse):
-            return result
+        if isinstance(result, HttpResponseBase):
+            return cast(HttpResponse, result)  # only a GET streams, and that is never replayed
         if result is None:
             return HttpResponse(status=204)
         if isinstance(result, Shown):
@@ -103,16 +105,22 @@ class Routes(list[Route]):
     def __init__(self, tag: str, prefix: str = "v1/") -> None:
         self._tag, self._prefix = tag, prefix
 
-    def get(self, path: str, **options: Any) -> Callable[[Handler], Handler]:
+    def get(self, path: str, **options: Any) -> Declaration:
         return self._add("get", path, options)
 
-    def post(self, path: str, **options: Any) -> Callable[[Handler], Handler]:
+    def post(self, path: str, **options: Any) -> Declaration:
         return self._add("post", path, options)
 
-    def patch(self, path: str, **options: Any) -> Callable[[Handler], Handler]:
+    def put(self, path: str, **options: Any) -> Declaration:
+        return self._add("put", path, options)
+
+    def delete(self, path: str, **options: Any) -> Declaration:
+        return self._add("delete", path, options)
+
+    def patch(self, path: str, **options: Any) -> Declaration:
         return self._add("patch", path, options)
 
-    def _add(self, method: str, path: str, options: dict[str, Any]) -> Callable[[Handler], Handler]:
+    def _add(self, method: str, path: str, options: dict[str, Any]) -> Declaration:
         def register(handler: Handler) -> Handler:
             self.append(Route(method, self._prefix + path, handler, self._tag, **options))
             return handler

@@ -3,13 +3,20 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError
 
 import ledger.audit
+import relay_billing.audit
 import tavern.demands.audit
 import tavern.marketplace.audit
 import tavern.trust.audit
 from ledger.models import Account, Entry
 from tavern.ops.migrating import is_migrated
 
-AUDITS = (ledger.audit, tavern.marketplace.audit, tavern.demands.audit, tavern.trust.audit)
+AUDITS = (
+    ledger.audit,
+    tavern.marketplace.audit,
+    tavern.demands.audit,
+    tavern.trust.audit,
+    relay_billing.audit,
+)
 
 
 class Command(BaseCommand):

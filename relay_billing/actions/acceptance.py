@@ -1,0 +1,60 @@
+"""The acceptance check. It runs a step at a time: the signatures first, then each action."""
+
+from dataclasses import asdict
+from datetime import datetime
+from uuid import UUID
+
+from django.db import transaction
+
+from relay_billing.actions.change import CALL_TASK
+from relay_billing.actions.suppliers import lock_supplier
+from relay_billing.errors import ManifestRequired
+from relay_billing.models import AcceptanceCheck, Call
+from relay_billing.queries.suppliers import manifest_in_force
+from relay_billing.vocabulary import CallKind, CheckStatus
+from relay_billing.wire import probes
+from relay_billing.wire.probes import Finding
+from tavern.core import background
+
+
+@transaction.atomic
+def start_check(*, supplier_id: UUID, now: datetime) -> AcceptanceCheck:
+    """Start a check of the present manifest and endpoint, unless that very one is running."""
+    supplier = lock_supplier(supplier_id)
+    manifest = manifest_in_force(supplier)
+    if manifest is None:
+        raise ManifestRequired
+    subject = (CheckStatus.RUNNING, manifest.id, supplier.endpoint_url)
+    latest = supplier.acceptance_checks.order_by("id").last()
+    if latest and (latest.status, latest.manifest_id, latest.endpoint_url) == subject:
+        return latest
+    check = supplier.acceptance_checks.create(
+        manifest=manifest, endpoint_url=supplier.endpoint_url, created_at=now
+    )
+    Call.objects.create(
+        kind=CallKind.CHECK, supplier=supplier, acceptance=check, due_at=now, created_at=now
+    )
+    background.hint(CALL_TASK, supplier.id)
+    return check
+
+
+def probe_next_step(check: AcceptanceCheck) -> list[Finding]:
+    supplier = check.supplier
+    supplier.endpoint_url = check.endpoint_url  # not saved: the check keeps to what it began with
+    if check.steps_done == 0:
+        return probes.probe_signatures(supplier)
+    return probes.probe_action(supplier, check.manifest.actions[check.steps_done - 1])
+
+
+def record_step(check: AcceptanceCheck, findings: list[Finding]) -> bool:
+    """Save a step's findings, and return whether another step follows."""
+    check.findings += [asdict(finding) for finding in findings]
+    check.steps_done += 1
+    answers_pings = check.findings[0]["passed"]
+    is_latest = not check.supplier.acceptance_checks.filter(id__gt=check.id).exists()
+    is_complete = check.steps_done > len(check.manifest.actions)
+    if is_complete or not (answers_pings and is_latest):
+        passed = is_complete and all(finding["passed"] for finding in check.findings)
+        check.status = CheckStatus.PASSED if passed else CheckStatus.FAILED
+    check.save()
+    return check.status == CheckStatus.RUNNING

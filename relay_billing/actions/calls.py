@@ -1,0 +1,140 @@
+"""Makes the calls that suppliers are owed.
+
+A call is leased in one transaction, made with no database connection, and recorded in another.
+"""
+
+import time
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from functools import partial
+from uuid import UUID
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from relay_billing.actions import acceptance, staff
+from relay_billing.actions.change import CALL_TASK
+from relay_billing.actions.endings import changing
+from relay_billing.actions.exchanges import EXCHANGES, Reply
+from relay_billing.errors import OrderNotUnknown
+from relay_billing.models import Call, Order
+from relay_billing.vocabulary import CallKind, Status
+from relay_billing.wire import requests
+from relay_billing.wire.probes import MOST_REQUESTS_IN_A_STEP
+from relay_billing.wire.results import result_in
+from tavern.accounts.models import Owner
+from tavern.core import background
+from tavern.core.outbound import SignedRequest
+from tavern.core.slots import call_slots
+
+LEASE_MARGIN = timedelta(seconds=5)
+
+
+def prompt_due_calls(*, now: datetime) -> None:
+    for supplier_id in _due_calls(now).values_list("supplier_id", flat=True).distinct():
+        background.hint(CALL_TASK, supplier_id)
+
+
+def call_supplier(supplier_id: UUID) -> None:
+    """Make the supplier's oldest due call, if it has not filled its share of the worker."""
+    with call_slots.take(supplier_id) as granted:
+        make_call = lease_next_call(supplier_id, timezone.now()) if granted else None
+        if make_call is None:
+            return
+        _prompt_next_call(supplier_id)
+        make_call()
+    _prompt_next_call(supplier_id)
+
+
+def poll_now(*, order_id: UUID, by: Owner, now: datetime, reason: str = "") -> Order:
+    """Ask the supplier once what became of an unknown order."""
+    staff.require_permission(by, "reconcile_order")
+    with changing(order_id, now) as change:
+        order = change.order
+        if order.status != Status.UNKNOWN:
+            raise OrderNotUnknown
+        change.record("poll_requested")
+        change.call(CallKind.POLL, is_one_off=True)
+        staff.log(
+            by,
+            "poll",
+            supplier_id=order.supplier_id,
+            reason=reason,
+            now=now,
+            order_id=str(order.id),
+        )
+    return order
+
+
+@transaction.atomic
+def lease_next_call(supplier_id: UUID, now: datetime) -> Callable[[], None] | None:
+    """Take the oldest due call, and return the work of making it, to be done outside."""
+    due = _due_calls(now).filter(supplier_id=supplier_id).order_by("due_at")
+    call = due.select_for_update(skip_locked=True).first()
+    if call is None:
+        return None
+    if call.order_id is None:
+        _lease(call, now, MOST_REQUESTS_IN_A_STEP)
+        return partial(_run_check, call)
+    with changing(call.order_id, now) as change:
+        exchange = EXCHANGES[call.kind](call, change)
+        body = exchange.begin()
+    if body is None:
+        call.delete()
+        return lambda: None
+    _lease(call, now)
+    request = requests.signed(call.supplier, body, webhook_id=exchange.webhook_id)
+    return partial(_exchange, call, change.order, request)
+
+
+def _due_calls(now: datetime) -> QuerySet[Call]:
+    return Call.objects.filter(due_at__lte=now)
+
+
+def _prompt_next_call(supplier_id: UUID) -> None:
+    if _due_calls(timezone.now()).filter(supplier_id=supplier_id).exists():
+        background.hint(CALL_TASK, supplier_id)
+
+
+def _lease(call: Call, now: datetime, requests_ahead: int = 1) -> None:
+    call.started_at, call.tries = now, call.tries + 1
+    call.due_at = now + requests_ahead * settings.RELAY_ANSWER_TIMEOUT + LEASE_MARGIN
+    call.save()
+
+
+def _exchange(call: Call, order: Order, request: SignedRequest) -> None:
+    kind, started = EXCHANGES[call.kind], time.monotonic()
+    raw = request.send()
+    milliseconds = round((time.monotonic() - started) * 1000)
+    assert call.started_at
+    result = result_in(raw, mode=order.mode, source=kind.source)
+    with transaction.atomic():
+        # Even if the lease ran out and another worker gave the call up, its answer still decides.
+        is_still_ours = _relock(call)
+        with changing(order.id, timezone.now()) as change:
+            again_at = kind(call, change).end(Reply(raw, result, call.started_at, milliseconds))
+        if is_still_ours:
+            _finish(call, again_at)
+
+
+def _run_check(call: Call) -> None:
+    assert call.acceptance
+    findings = acceptance.probe_next_step(call.acceptance)
+    with transaction.atomic():
+        if _relock(call):
+            has_more = acceptance.record_step(call.acceptance, findings)
+            _finish(call, timezone.now() if has_more else None)
+
+
+def _relock(call: Call) -> bool:
+    return Call.objects.select_for_update().filter(id=call.id, tries=call.tries).first() is not None
+
+
+def _finish(call: Call, again_at: datetime | None) -> None:
+    if again_at is None:
+        call.delete()
+    else:
+        call.started_at, call.due_at = None, again_at
+        call.save()

@@ -1,0 +1,78 @@
+"""Ending an order without a sale, and what time alone does to one."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from relay_billing import notes
+from relay_billing.actions import billing
+from relay_billing.actions.change import Change
+from relay_billing.models import Order
+from relay_billing.models.orders import BULKY_FIELDS
+from relay_billing.queries.orders import get_order
+from relay_billing.rules import states
+from relay_billing.vocabulary import CallKind, RowKind, Status
+from tavern.core import background
+from tavern.core.locks import locked
+
+
+@contextmanager
+def changing(
+    order_id: UUID, now: datetime, among: QuerySet[Order] | None = None
+) -> Iterator[Change]:
+    """Lock an order and bring it up to `now`, so that no caller depends on a sweep having run."""
+    orders = Order.objects.all() if among is None else among
+    with transaction.atomic():
+        order = get_order(order_id, locked(orders.defer(*BULKY_FIELDS)))
+        with Change(order, now) as change:
+            _catch_up(change)
+            yield change
+
+
+def wake_due_orders(*, now: datetime) -> None:
+    def wake(order: Order) -> None:
+        with Change(order, now) as change:
+            _catch_up(change)
+
+    background.sweep(Order.objects.filter(wake_at__lte=now).defer(*BULKY_FIELDS), wake)
+
+
+def can_be_called_off(order: Order, now: datetime) -> bool:
+    """Whether the order may be cancelled, or expire. Neither happens while an answer is awaited."""
+    is_waiting = order.status in (Status.AWAITING_CONFIRMATION, *states.UNDER_WAY)
+    return is_waiting and not order.board.pending(now)
+
+
+def end_unsold(change: Change, status: Status, **data: Any) -> None:
+    """Fail, cancel or expire an order. It then costs its supplier nothing."""
+    order = change.order
+    change.move(status, **data)
+    if order.sent_at is None:
+        return
+    if order.charged_at:
+        note = notes.ORDER_REFUND[status]
+        billing.refund(change, RowKind.ORDER_REFUND, order.refundable_cents, note)
+    else:
+        billing.release(change)
+    if status != Status.FAILED:
+        change.call(CallKind.CANCEL)
+
+
+def _catch_up(change: Change) -> None:
+    order, now = change.order, change.now
+    if not order.is_open:
+        return
+    for selection in order.board.unlapsed():
+        if now >= selection.grace_ends_at:
+            selection.lapsed = True
+            change.record("selection_lapsed", proposal_id=selection.proposal_id)
+            billing.fall_back(change)
+    if now >= order.expires_at and can_be_called_off(order, now):
+        offered_nothing = order.status == Status.ACCEPTED and not order.board.proposals
+        order.neglected = order.status == Status.SELECTED or offered_nothing
+        end_unsold(change, Status.EXPIRED)

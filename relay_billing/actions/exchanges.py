@@ -1,0 +1,185 @@
+"""For each kind of call about an order: whether to send it, what to send, and what its reply does.
+
+`begin` and `end` each run in a transaction of their own, with the call and its order locked.
+"""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.conf import settings
+
+from relay_billing.actions import results
+from relay_billing.actions.change import Change
+from relay_billing.models import Call
+from relay_billing.rules import states
+from relay_billing.rules.proposals import Selection
+from relay_billing.vocabulary import CallKind, Source, Status
+from relay_billing.wire import requests
+from relay_billing.wire.results import Result
+from tavern.core.errors import Refusal
+from tavern.core.outbound import Answer, Mishap
+
+CUT_SHORT = "the platform stopped before it had recorded the answer"
+CANCEL_FOR = timedelta(days=1)
+LONGEST_CANCEL_PAUSE = timedelta(hours=1)
+POLLS_SLOW_DOWN_AFTER = timedelta(hours=1)
+POLL_SLOWDOWN = 5
+
+
+@dataclass(frozen=True)
+class Reply:
+    """`result` is a valid result, or else words for what came instead."""
+
+    raw: Answer | Mishap
+    result: Result | str
+    asked_at: datetime
+    milliseconds: int
+
+
+@dataclass
+class Exchange:
+    call: Call
+    change: Change
+
+    source = Source.POLL
+
+    def begin(self) -> dict[str, Any] | None:
+        """Return the body to send, or None if the call is to be dropped."""
+        raise NotImplementedError
+
+    def end(self, reply: Reply) -> datetime | None:
+        """Record the reply, and return when to call again, if at all."""
+        raise NotImplementedError
+
+    @property
+    def webhook_id(self) -> str:
+        return f"call_{self.call.id}"
+
+    def _body(self, **more: Any) -> dict[str, Any]:
+        order = self.change.order
+        return requests.about(
+            self.call.kind, order_id=order.id, action=order.action, test=False, **more
+        )
+
+    def _apply(self, reply: Reply, selection: Selection | None = None) -> str | None:
+        """Apply the reply's result. If it has none that can be, return why."""
+        if isinstance(reply.result, str):
+            return reply.result
+        try:
+            results.apply_result(
+                self.change, reply.result, self.source, asked_at=reply.asked_at, selection=selection
+            )
+        except Refusal as refusal:
+            return str(refusal.message)
+        return None
+
+
+class Invoke(Exchange):
+    """Sent at most once: a second could book twice."""
+
+    source = Source.INVOKE
+
+    def begin(self) -> dict[str, Any] | None:
+        order = self.change.order
+        if self.call.started_at:
+            self._no_result(CUT_SHORT)
+        if self.call.started_at or not order.is_open:
+            return None
+        return requests.invocation(
+            order_id=order.id,
+            action=order.action,
+            input=order.input,
+            amount_cents=order.amount_cents,
+            user_ref=requests.user_ref(self.call.supplier, order.user_id),
+            test=False,
+        )
+
+    def end(self, reply: Reply) -> None:
+        order, raw = self.change.order, reply.raw
+        order.answer_ms, order.timed_out = reply.milliseconds, raw == Mishap.TIMED_OUT
+        said = reply.result.says.value if isinstance(reply.result, Result) else reply.result
+        self.change.record("answered", milliseconds=reply.milliseconds, answer=said)
+        if problem := self._apply(reply):
+            was_refused = isinstance(raw, Answer) and 300 <= raw.status < 500
+            self._no_result(problem, reached=raw != Mishap.UNREACHABLE, was_refused=was_refused)
+
+    def _no_result(self, cause: str, *, reached: bool = True, was_refused: bool = False) -> None:
+        order = self.change.order
+        if order.status != Status.SENT:
+            return  # a callback came first
+        if reached and not was_refused and not order.read_only:
+            self.change.move(Status.UNKNOWN, cause=cause)
+        else:
+            code = "supplier_error" if reached else "unreachable"
+            results.fail(self.change, code, cause, self.source)
+
+
+class Select(Exchange):
+    """Sent at most once, and not at all once its user has been told that it came to nothing."""
+
+    source = Source.SELECT
+
+    @property
+    def selection(self) -> Selection:
+        assert self.call.selection_number is not None
+        return self.change.order.board.selections[self.call.selection_number]
+
+    def begin(self) -> dict[str, Any] | None:
+        order, selection = self.change.order, self.selection
+        if self.call.started_at or selection.lapsed or not order.is_open:
+            cause = CUT_SHORT if self.call.started_at else "it could not be sent in time"
+            results.lose_answer(self.change, selection, cause)
+            return None
+        return self._body(
+            proposal_id=selection.proposal_id,
+            price_cents=order.board.price_cents(selection, order.amount_cents),
+        )
+
+    def end(self, reply: Reply) -> None:
+        if problem := self._apply(reply, self.selection):
+            results.lose_answer(self.change, self.selection, problem)
+
+
+class Poll(Exchange):
+    """Repeated while the order is under way. One that fails changes nothing."""
+
+    @property
+    def webhook_id(self) -> str:
+        return f"call_{self.call.id}_{self.call.tries}"
+
+    def begin(self) -> dict[str, Any] | None:
+        return self._body() if self.change.order.status in states.IN_FLIGHT else None
+
+    def end(self, reply: Reply) -> datetime | None:
+        self._apply(reply)
+        order, now = self.change.order, self.change.now
+        # Staff may ask for one poll of an unknown order; acceptance starts the regular ones.
+        if order.status not in states.UNDER_WAY or self.call.is_one_off:
+            return None
+        is_old = now - order.created_at > POLLS_SLOW_DOWN_AFTER
+        pause: timedelta = settings.RELAY_POLL_INTERVAL * (POLL_SLOWDOWN if is_old else 1)
+        return now + pause
+
+
+class Cancel(Exchange):
+    """Repeated, ever more slowly, for a day or until the supplier answers 2xx."""
+
+    def begin(self) -> dict[str, Any] | None:
+        return self._body()
+
+    def end(self, reply: Reply) -> datetime | None:
+        if isinstance(reply.raw, Answer) and reply.raw.ok:
+            self.change.record("cancellation_received")
+            return None
+        pause = min(timedelta(seconds=2 ** min(self.call.tries, 20)), LONGEST_CANCEL_PAUSE)
+        again_at = self.change.now + pause
+        return again_at if again_at < self.call.created_at + CANCEL_FOR else None
+
+
+EXCHANGES: dict[str, type[Exchange]] = {
+    CallKind.INVOKE: Invoke,
+    CallKind.SELECT: Select,
+    CallKind.POLL: Poll,
+    CallKind.CANCEL: Cancel,
+}

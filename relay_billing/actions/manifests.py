@@ -1,0 +1,116 @@
+"""Publishing manifests, and what staff decide about them and their actions."""
+
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import Max
+from django.utils.translation import gettext as _
+
+from relay_billing.actions import staff
+from relay_billing.actions.alerts import review_alert
+from relay_billing.actions.suppliers import lock_supplier, note_revision
+from relay_billing.errors import ActionNotFound, WrongStatus
+from relay_billing.models import Action, Manifest, Supplier
+from relay_billing.queries.suppliers import manifest_in_force, pending_manifest
+from relay_billing.rules import states
+from relay_billing.rules.terms import needs_review
+from relay_billing.vocabulary import ManifestStatus
+from relay_billing.wire.manifests import ACTION_ID, read_manifest
+from tavern.accounts.models import Owner
+from tavern.core import jsontext
+from tavern.core.text import fold
+
+
+def publish_manifest(*, supplier: Supplier, actions: Any, now: datetime) -> Supplier:
+    """Save a new version. Saving the same actions again makes none."""
+    terms = read_manifest(actions, tier=supplier.tier)  # it can be slow, so before the lock
+    with transaction.atomic():
+        tier_read_for, supplier = supplier.tier, lock_supplier(supplier.id)
+        if supplier.tier != tier_read_for:
+            read_manifest(actions, tier=supplier.tier)
+        in_force, pending = manifest_in_force(supplier), pending_manifest(supplier)
+        if pending and pending.actions == terms:
+            return supplier
+        _retire(supplier, ManifestStatus.PENDING)
+        if in_force and in_force.actions == terms:
+            return supplier
+        manifest = supplier.manifests.create(
+            version=supplier.manifests.aggregate(last=Max("version", default=0))["last"] + 1,
+            actions_json=jsontext.dump(terms),
+            status=ManifestStatus.PENDING,
+            created_at=now,
+        )
+        is_admitted = supplier.status in states.ADMITTED
+        if not (in_force and is_admitted and needs_review(in_force.actions, terms)):
+            note_revision(supplier, now)
+            _put_in_force(supplier, manifest, now)
+    return supplier
+
+
+@transaction.atomic
+def decide_manifest(
+    *, supplier_id: UUID, version: int, approve: bool, by: Owner, now: datetime, reason: str = ""
+) -> Supplier:
+    """Approve or reject the pending version, if it is still the one that staff looked at."""
+    staff.require_permission(by, "review_manifest")
+    supplier = lock_supplier(supplier_id)
+    manifest = pending_manifest(supplier)
+    if manifest is None or manifest.version != version:
+        raise WrongStatus(_("That version is not the one waiting for review."))
+    manifest.reason = reason
+    if approve:
+        _put_in_force(supplier, manifest, now)
+    else:
+        manifest.status = ManifestStatus.REJECTED
+        manifest.save()
+    action = "approve_manifest" if approve else "reject_manifest"
+    staff.log(by, action, supplier_id=supplier.id, reason=reason, now=now, version=version)
+    return supplier
+
+
+@transaction.atomic
+def set_delisted(
+    *, supplier_id: UUID, key: str, delisted: bool, by: Owner, now: datetime, reason: str = ""
+) -> Supplier:
+    """Take one action off the market, with a reason, or put it back."""
+    staff.require_permission(by, "delist_action")
+    assert reason or not delisted, "an empty reason means listed"
+    supplier = lock_supplier(supplier_id)
+    actions = supplier.actions.filter(key=key)
+    if not (
+        ACTION_ID.fullmatch(key) and actions.update(delisted_reason=reason if delisted else "")
+    ):
+        raise ActionNotFound(_("This supplier has never had that action."))
+    action = "delist" if delisted else "relist"
+    staff.log(by, action, supplier_id=supplier.id, reason=reason, now=now, key=key)
+    review_alert(supplier.id, now)
+    return supplier
+
+
+def _retire(supplier: Supplier, status: ManifestStatus) -> None:
+    supplier.manifests.filter(status=status).update(status=ManifestStatus.REPLACED)
+
+
+def _put_in_force(supplier: Supplier, manifest: Manifest, now: datetime) -> None:
+    _retire(supplier, ManifestStatus.IN_FORCE)
+    manifest.status = ManifestStatus.IN_FORCE
+    manifest.save()
+    supplier.actions.update(in_force=False)
+    Action.objects.bulk_create(
+        [
+            Action(
+                supplier=supplier,
+                key=terms.id,
+                terms_json=jsontext.dump(terms),
+                folded_title=fold(terms.title),
+                folded_text=fold(f"{terms.title}\n{terms.description}"),
+            )
+            for terms in manifest.actions
+        ],
+        update_conflicts=True,
+        unique_fields=["supplier", "key"],
+        update_fields=["in_force", "terms_json", "folded_title", "folded_text"],
+    )
+    review_alert(supplier.id, now)

@@ -1,0 +1,38 @@
+"""Staff admit, suspend and resume suppliers."""
+
+from datetime import datetime
+from uuid import UUID
+
+from django.db import transaction
+
+from relay_billing.actions import funding, staff
+from relay_billing.actions.alerts import review_alert
+from relay_billing.actions.suppliers import lock_supplier, take_step
+from relay_billing.models import Supplier
+from tavern.accounts.models import Owner
+
+PERMISSIONS = {
+    "approve": "review_supplier",
+    "reject": "review_supplier",
+    "suspend": "suspend_supplier",
+    "resume": "suspend_supplier",
+}
+# The supplier is shown the reason for these, so they need one.
+ADVERSE_STEPS = ("reject", "suspend")
+
+
+@transaction.atomic
+def decide_supplier(
+    *, supplier_id: UUID, step: str, by: Owner, now: datetime, reason: str = ""
+) -> Supplier:
+    """Take one of the steps in PERMISSIONS."""
+    staff.require_permission(by, PERMISSIONS[step])
+    supplier = lock_supplier(supplier_id)
+    if step == "resume":
+        supplier.resumed_at = now
+    take_step(supplier, step, now, reason if step in ADVERSE_STEPS else "")
+    if step == "approve":
+        funding.settle_first_approval(supplier, now)
+    staff.log(by, step, supplier_id=supplier.id, reason=reason, now=now)
+    review_alert(supplier.id, now)
+    return supplier

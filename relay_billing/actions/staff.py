@@ -1,0 +1,25 @@
+"""What every staff action does: check a permission of its own, and log who and why."""
+
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from django.utils.translation import gettext as _
+
+from relay_billing.models import StaffAction
+from tavern.accounts.models import Owner
+from tavern.core.errors import Forbidden
+
+
+def require_permission(by: Owner, permission: str) -> None:
+    if not (by.is_staff and by.has_perm(f"relay_billing.{permission}")):
+        raise Forbidden(_("This needs the staff permission %s.") % permission)
+
+
+def log(
+    by: Owner, action: str, *, supplier_id: UUID | None, reason: str, now: datetime, **data: Any
+) -> None:
+    """Call this in the action's transaction, so that the log and the deed commit together."""
+    StaffAction.objects.create(
+        by=by, action=action, supplier_id=supplier_id, reason=reason, data=data, at=now
+    )

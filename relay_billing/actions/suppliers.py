@@ -1,0 +1,168 @@
+"""What an owner does with its supplier, from opening it to closing it."""
+
+import secrets
+from dataclasses import dataclass
+from datetime import datetime
+from uuid import UUID
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from ledger import posting
+from ledger.models import Unit
+from relay_billing import errors
+from relay_billing.credentials import SUPPLIER_KEY_PREFIX
+from relay_billing.models import AlertState, Quality, Supplier
+from relay_billing.queries.suppliers import manifest_in_force, pending_manifest
+from relay_billing.rules import states
+from relay_billing.rules.terms import MODES_OF_TIER
+from relay_billing.vocabulary import CheckStatus, SupplierStatus
+from tavern.accounts.credentials import new_key, new_signing_secret
+from tavern.accounts.models import Owner
+from tavern.core.errors import InvalidBody
+from tavern.core.locks import locked
+from tavern.core.sealing import seal
+from tavern.core.text import fold, sha256
+
+
+@dataclass(frozen=True)
+class KeyedSupplier:
+    """A supplier with its secrets in the clear, which they are only this once."""
+
+    supplier: Supplier
+    api_key: str
+    signing_secret: str
+
+
+def lock_supplier(supplier_id: UUID) -> Supplier:
+    """Lock a supplier in order to change it, which a closed one refuses."""
+    supplier = locked(Supplier.objects.filter(id=supplier_id)).first()
+    if supplier is None:
+        raise errors.SupplierNotFound
+    if supplier.status == SupplierStatus.CLOSED:
+        raise errors.WrongStatus(_("This supplier is closed."))
+    return supplier
+
+
+def take_step(supplier: Supplier, step: str, now: datetime, reason: str = "") -> None:
+    starts, end = states.SUPPLIER_STEPS[step]
+    if supplier.status not in starts:
+        raise errors.WrongStatus(
+            _("This cannot be done while the supplier is %s.") % supplier.get_status_display()
+        )
+    supplier.status, supplier.status_reason, supplier.status_changed_at = end, reason, now
+    supplier.save()
+
+
+def note_revision(supplier: Supplier, now: datetime) -> None:
+    """Staff must not approve something other than what passed the check."""
+    if supplier.status == SupplierStatus.PENDING_REVIEW:
+        take_step(supplier, "revise", now)
+
+
+@transaction.atomic
+def open_supplier(
+    *,
+    owner: Owner,
+    name: str,
+    kind: str,
+    tier: str,
+    contact_email: str,
+    endpoint_url: str,
+    now: datetime,
+) -> KeyedSupplier:
+    # No floor: an overdraft is tested when a fee is held, and a clawback may pass it.
+    account = posting.open_account(unit=Unit.FEN, name=f"supplier:{name}", floor=None)
+    supplier = Supplier(
+        id=account.id,
+        account=account,
+        owner=owner,
+        name=name,
+        folded_name=fold(name),
+        kind=kind,
+        tier=tier,
+        contact_email=contact_email,
+        endpoint_url=endpoint_url,
+        user_ref_salt=secrets.token_hex(32),
+        status_changed_at=now,
+        created_at=now,
+    )
+    keyed = _give_keys(supplier)
+    AlertState.objects.create(supplier=supplier)
+    Quality.objects.create(supplier=supplier, due_at=now)
+    return keyed
+
+
+@transaction.atomic
+def update_supplier(
+    *,
+    supplier_id: UUID,
+    now: datetime,
+    name: str | None = None,
+    tier: str | None = None,
+    contact_email: str | None = None,
+    endpoint_url: str | None = None,
+) -> Supplier:
+    """Change what is given."""
+    supplier = lock_supplier(supplier_id)
+    if tier:
+        _require_modes_within(tier, supplier)
+    if endpoint_url not in (None, supplier.endpoint_url):
+        note_revision(supplier, now)
+    supplier.name = name or supplier.name
+    supplier.folded_name = fold(supplier.name)
+    supplier.tier = tier or supplier.tier
+    supplier.contact_email = contact_email or supplier.contact_email
+    supplier.endpoint_url = endpoint_url or supplier.endpoint_url
+    supplier.save()
+    return supplier
+
+
+@transaction.atomic
+def rotate_keys(*, supplier_id: UUID) -> KeyedSupplier:
+    return _give_keys(lock_supplier(supplier_id))
+
+
+@transaction.atomic
+def submit_for_review(*, supplier_id: UUID, now: datetime) -> Supplier:
+    supplier = lock_supplier(supplier_id)
+    take_step(supplier, "submit", now)
+    if not has_passed_acceptance(supplier):
+        raise errors.AcceptanceRequired
+    return supplier
+
+
+def has_passed_acceptance(supplier: Supplier) -> bool:
+    """Whether the last finished check of the present manifest and endpoint passed."""
+    checks = supplier.acceptance_checks.filter(
+        manifest=manifest_in_force(supplier), endpoint_url=supplier.endpoint_url
+    )
+    last = checks.exclude(status=CheckStatus.RUNNING).order_by("id").last()
+    return last is not None and last.status == CheckStatus.PASSED
+
+
+@transaction.atomic
+def close_supplier(*, supplier_id: UUID, now: datetime) -> Supplier:
+    supplier = lock_supplier(supplier_id)
+    # In this order: once no order is in flight, no fee can still lower the balance.
+    if supplier.orders.filter(status__in=states.IN_FLIGHT).exists():
+        raise errors.OrdersInFlight
+    if (supplier.account.balance or 0) < 0:
+        raise errors.BalanceNegative
+    take_step(supplier, "close", now)
+    return supplier
+
+
+def _require_modes_within(tier: str, supplier: Supplier) -> None:
+    for manifest in (manifest_in_force(supplier), pending_manifest(supplier)):
+        for terms in manifest.actions if manifest else ():
+            if terms.mode not in MODES_OF_TIER[tier]:
+                message = _("The action %s needs a higher tier. Drop it first.") % terms.id
+                raise InvalidBody.at("tier", code="tier", message=message)
+
+
+def _give_keys(supplier: Supplier) -> KeyedSupplier:
+    api_key, signing_secret = new_key(SUPPLIER_KEY_PREFIX), new_signing_secret()
+    supplier.key_hash, supplier.sealed_signing_secret = sha256(api_key), seal(signing_secret)
+    supplier.save()
+    return KeyedSupplier(supplier, api_key, signing_secret)

@@ -1,0 +1,172 @@
+"""A supplier's balance, ledger, orders and disputes."""
+
+from typing import Any
+from uuid import UUID
+
+import django_filters
+from django.http import HttpResponseBase
+from drf_spectacular.utils import OpenApiParameter
+from rest_framework.fields import SerializerMethodField
+
+from ledger.models import Entry
+from relay_billing import errors
+from relay_billing.actions import disputes
+from relay_billing.api.fields import PREFIX
+from relay_billing.api.order_shapes import BilledBooking, BilledBookingDetail, described
+from relay_billing.credentials import OWNER_OR_SUPPLIER
+from relay_billing.models import Dispute, Order, Supplier
+from relay_billing.queries import statements
+from relay_billing.queries.orders import get_order, orders_of_supplier
+from relay_billing.queries.suppliers import get_own_supplier, get_readable_supplier, standing_of
+from relay_billing.rules.money import Span, month_named, month_of
+from relay_billing.vocabulary import Alert, DisputeStatus, RowKind, Status
+from tavern.accounts.credentials import OWNER
+from tavern.accounts.models import Owner
+from tavern.core.api.calls import Call
+from tavern.core.api.fields import Boolean, Choice, Id, Integer, OrNull, Prose, Shape, Text, Time
+from tavern.core.api.routes import Declaration, Routes
+from tavern.core.errors import InvalidQuery
+
+routes = Routes("supplier books", f"{PREFIX}suppliers/<supplier_id>/")
+
+Reader = Call[Owner | Supplier]
+
+MONTH = OpenApiParameter("month", str, description="A Shanghai month, such as 2030-01.")
+
+
+class SupplierPricing(Shape):
+    rate_bp = Integer(help_text="This supplier's rate, apart from any promotion.")
+    query_price_cents = Integer()
+    order_fee_waived = Boolean()
+    onboarding_fee_waived = Boolean()
+
+
+class SupplierBalance(Shape):
+    balance_cents = Integer(source="funds.balance_cents")
+    held_cents = Integer(source="funds.held_cents")
+    overdraft_cents = Integer(source="funds.tariff.overdraft_cents")
+    available_cents = Integer(source="funds.available_cents")
+    alert_line_cents = Integer()
+    alert = Choice(Alert.labels, source="alert.label")
+    pricing = SupplierPricing(source="funds.tariff")
+
+
+class SupplierLedgerRow(Shape):
+    id = Id()
+    kind = Choice(RowKind.values, source="reason")
+    delta_cents = Integer(source="delta")
+    balance_after_cents = Integer(source="balance_after")
+    order_id = SerializerMethodField()
+    note = Text()
+    created_at = Time()
+
+    def get_order_id(self, row: Entry) -> UUID | None:
+        return statements.order_id_of(row)
+
+
+class SupplierLedger(Shape):
+    rows = SupplierLedgerRow(many=True)
+
+
+class BilledBookingList(Shape):
+    orders = BilledBooking(many=True)
+
+
+class NewFeeDispute(Shape):
+    order_id = Id()
+    reason = Prose(allow_blank=False)
+
+
+class FeeDispute(NewFeeDispute):
+    id = Id()
+    status = Choice(DisputeStatus.values)
+    refund_cents = Integer()
+    ruling = OrNull()
+    created_at = Time()
+    ruled_at = Time(allow_null=True)
+
+
+class FeeDisputeList(Shape):
+    disputes = FeeDispute(many=True)
+
+
+class BookingFilters(django_filters.FilterSet):  # type: ignore[misc]
+    status = django_filters.ChoiceFilter(choices=[(each, each) for each in Status.values])
+
+    class Meta:
+        model = Order
+        fields = ()
+
+
+def _read(path: str, *more_refusals: Any, **options: Any) -> Declaration:
+    refusals = [errors.SupplierNotFound, *more_refusals]
+    return routes.get(path, auth=OWNER_OR_SUPPLIER, refusals=refusals, **options)
+
+
+def _month(call: Reader) -> Span | None:
+    text = call.request.GET.get("month")
+    try:
+        return month_named(text) if text else None
+    except ValueError:
+        raise InvalidQuery("month must be a year and a month, such as 2030-01.") from None
+
+
+@_read("balance", answer=SupplierBalance)
+def get_supplier_balance(call: Reader, supplier_id: UUID) -> Any:
+    """Read the balance, the available credit and the prices that apply."""
+    return standing_of(get_readable_supplier(supplier_id, call.caller), call.now)
+
+
+@_read("ledger", InvalidQuery, answer=SupplierLedger, paged=True, parameters=[MONTH])
+def get_supplier_ledger(call: Reader, supplier_id: UUID) -> dict[str, Any]:
+    """List the ledger rows, of one month or of all time."""
+    rows = statements.rows_of(get_readable_supplier(supplier_id, call.caller), _month(call))
+    return {"rows": call.page(rows, order=["-seq"])}
+
+
+@_read("ledger.csv", InvalidQuery, answer=None, media_type="text/csv", parameters=[MONTH])
+def export_supplier_ledger(call: Reader, supplier_id: UUID) -> HttpResponseBase:
+    """Download a month, by default this one, for a spreadsheet."""
+    supplier = get_readable_supplier(supplier_id, call.caller)
+    return statements.csv_download(supplier, _month(call) or month_of(call.now))
+
+
+@_read("orders", answer=BilledBookingList, paged=True, filters=BookingFilters)
+def list_supplier_orders(call: Reader, supplier_id: UUID) -> dict[str, Any]:
+    """List the orders that were sent to the supplier, or kept back from it."""
+    orders = call.page(orders_of_supplier(get_readable_supplier(supplier_id, call.caller)))
+    return {"orders": [described(order, call.now) for order in orders]}
+
+
+@_read("orders/<order_id>", errors.OrderNotFound, answer=BilledBookingDetail)
+def get_supplier_order(call: Reader, supplier_id: UUID, order_id: UUID) -> dict[str, Any]:
+    """Read one order with its fee and its timeline."""
+    orders = orders_of_supplier(get_readable_supplier(supplier_id, call.caller))
+    return described(get_order(order_id, orders), call.now)
+
+
+@_read("disputes", answer=FeeDisputeList, paged=True)
+def list_fee_disputes(call: Reader, supplier_id: UUID) -> dict[str, Any]:
+    """List the supplier's disputes."""
+    return {"disputes": call.page(get_readable_supplier(supplier_id, call.caller).disputes.all())}
+
+
+@routes.post(
+    "disputes",
+    auth=OWNER,
+    body=NewFeeDispute,
+    answer=FeeDispute,
+    status=201,
+    refusals=[
+        errors.SupplierNotFound,
+        errors.OrderNotFound,
+        errors.DisputeExists,
+        errors.NothingToDispute,
+        errors.DisputeWindowExpired,
+        errors.WrongStatus,
+    ],
+)
+def open_fee_dispute(call: Call[Owner], supplier_id: UUID) -> Dispute:
+    """Dispute a fee within 72 hours of its charge."""
+    supplier = get_own_supplier(supplier_id, call.caller)
+    return disputes.open_dispute(supplier=supplier, **call.body, now=call.now)

@@ -1,0 +1,75 @@
+from typing import Any
+
+from rest_framework.exceptions import ValidationError
+
+from relay_billing import errors
+from relay_billing.actions import disputes, results
+from relay_billing.api.fields import PREFIX
+from relay_billing.credentials import SUPPLIER
+from relay_billing.models import Dispute, Supplier
+from relay_billing.queries.orders import get_order, orders_sent_to
+from relay_billing.vocabulary import Says, Status, Tier
+from relay_billing.wire.results import ProposalId, SupplierResult, as_result
+from tavern.core.api.calls import Call
+from tavern.core.api.fields import Boolean, Choice, Id, Prose, Shape
+from tavern.core.api.routes import Routes
+from tavern.core.errors import Forbidden
+from tavern.core.jsontext import MAX_DELIVERY_BYTES
+
+routes = Routes("suppliers", PREFIX)
+
+NEEDED = {"order.update": "status", "proposal.withdraw": "proposal_id", "order.dispute": "reason"}
+
+
+class Callback(SupplierResult):
+    type = Choice(list(NEEDED))
+    order_id = Id()
+    status = Choice(Says.values, required=False, help_text="For order.update, with its fields.")
+    proposal_id = ProposalId(required=False, help_text="For proposal.withdraw.")
+    reason = Prose(required=False, allow_blank=False, help_text="For order.dispute.")
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if (needed := NEEDED[attrs["type"]]) not in attrs:
+            raise ValidationError({needed: "This type needs this field."}, code="required")
+        return super().validate(attrs) if needed == "status" else attrs
+
+
+class CallbackOutcome(Shape):
+    applied = Boolean(help_text="False for a repeat of what already holds.")
+    status = Choice(Status.values)
+    dispute_id = Id(required=False)
+
+
+@routes.post(
+    "callbacks",
+    auth=SUPPLIER,
+    body=Callback,
+    max_body_bytes=MAX_DELIVERY_BYTES,
+    answer=CallbackOutcome,
+    refusals=[
+        Forbidden,
+        errors.OrderNotFound,
+        errors.ProposalNotFound,
+        errors.OrderClosed,
+        errors.ProposalMismatch,
+        errors.NothingToDispute,
+        errors.DisputeWindowExpired,
+        errors.WrongStatus,
+    ],
+)
+def call_back(call: Call[Supplier]) -> results.Outcome | dict[str, Any]:
+    """Report a result, withdraw a proposal or dispute a fee. A repeat is harmless."""
+    if call.caller.tier == Tier.L1:
+        raise Forbidden("Callbacks are for tiers L2 and L3.")
+    body = call.body
+    about = {"supplier": call.caller, "order_id": body["order_id"], "now": call.now}
+    if body["type"] == "order.update":
+        return results.report_result(**about, result=as_result(body))
+    if body["type"] == "proposal.withdraw":
+        return results.withdraw_proposal(**about, proposal_id=body["proposal_id"])
+    order = get_order(body["order_id"], orders_sent_to(call.caller).only("status", "supplier"))
+    try:
+        dispute, applied = disputes.open_dispute(**about, reason=body["reason"]), True
+    except errors.DisputeExists:
+        dispute, applied = Dispute.objects.get(order=order), False
+    return {"applied": applied, "status": order.status, "dispute_id": dispute.id}

@@ -1,0 +1,135 @@
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from drf_spectacular.utils import extend_schema_field
+
+from relay_billing import errors
+from relay_billing.actions import acceptance, manifests
+from relay_billing.api.fields import PREFIX
+from relay_billing.api.suppliers import CHANGE_REFUSALS
+from relay_billing.credentials import OWNER_OR_SUPPLIER
+from relay_billing.models import AcceptanceCheck, Supplier
+from relay_billing.queries import suppliers as queries
+from relay_billing.vocabulary import CheckStatus
+from relay_billing.wire.manifests import ManifestAction
+from tavern.accounts.credentials import OWNER
+from tavern.accounts.models import Owner
+from tavern.core.api.calls import Call
+from tavern.core.api.fields import Boolean, Choice, Integer, Json, Shape, Text, Time
+from tavern.core.api.routes import Routes
+
+routes = Routes("suppliers", PREFIX)
+
+
+@extend_schema_field(ManifestAction(many=True))
+class UnreadActions(Json):
+    """Left for the action to read, which knows the supplier's tier."""
+
+
+class NewManifest(Shape):
+    actions = UnreadActions()
+
+
+class ActionInForce(ManifestAction):
+    listed = Boolean(help_text="Whether it is in search now.")
+    unlisted_reason = Text(allow_null=True)
+
+
+class PendingManifest(Shape):
+    version = Integer()
+    actions = ManifestAction(many=True)
+
+
+class ManifestState(Shape):
+    version = Integer(allow_null=True)
+    actions = ActionInForce(many=True)
+    pending = PendingManifest(allow_null=True)
+
+
+class CheckFinding(Shape):
+    name = Text()
+    passed = Boolean()
+    detail = Text()
+
+
+class AcceptanceState(Shape):
+    status = Choice(CheckStatus.values)
+    checks = CheckFinding(many=True)
+    created_at = Time()
+
+
+def manifest_state(supplier: Supplier, now: datetime) -> dict[str, Any]:
+    in_force = queries.manifest_in_force(supplier)
+    reasons = queries.unlisted_reasons(supplier, now)
+    actions = [
+        vars(terms)
+        | {
+            "amount": terms.amount,
+            "listed": terms.id not in reasons,
+            "unlisted_reason": reasons.get(terms.id),
+        }
+        for terms in (in_force.actions if in_force else ())
+    ]
+    return {
+        "version": in_force and in_force.version,
+        "actions": actions,
+        "pending": queries.pending_manifest(supplier),
+    }
+
+
+def _acceptance_state(check: AcceptanceCheck) -> dict[str, Any]:
+    return vars(check) | {"checks": queries.findings_of(check)}
+
+
+@routes.put(
+    "suppliers/<supplier_id>/manifest",
+    auth=OWNER_OR_SUPPLIER,
+    body=NewManifest,
+    answer=ManifestState,
+    refusals=CHANGE_REFUSALS,
+)
+def publish_manifest(call: Call[Owner | Supplier], supplier_id: UUID) -> dict[str, Any]:
+    """Save a new version of the manifest.
+
+    Once the supplier is admitted, a version that adds or loosens an action waits for staff.
+    """
+    supplier = queries.get_own_supplier(supplier_id, call.caller)
+    supplier = manifests.publish_manifest(supplier=supplier, **call.body, now=call.now)
+    return manifest_state(supplier, call.now)
+
+
+@routes.get(
+    "suppliers/<supplier_id>/manifest",
+    auth=OWNER_OR_SUPPLIER,
+    answer=ManifestState,
+    refusals=[errors.SupplierNotFound],
+)
+def get_manifest(call: Call[Owner | Supplier], supplier_id: UUID) -> dict[str, Any]:
+    """Read the manifest in force, with why any action is not in search."""
+    return manifest_state(queries.get_readable_supplier(supplier_id, call.caller), call.now)
+
+
+@routes.post(
+    "suppliers/<supplier_id>/acceptance",
+    auth=OWNER,
+    answer=AcceptanceState,
+    status=202,
+    refusals=[*CHANGE_REFUSALS, errors.ManifestRequired],
+)
+def start_acceptance(call: Call[Owner], supplier_id: UUID) -> dict[str, Any]:
+    """Start the acceptance check, which sends test requests to your endpoint."""
+    supplier = queries.get_own_supplier(supplier_id, call.caller)
+    return _acceptance_state(acceptance.start_check(supplier_id=supplier.id, now=call.now))
+
+
+@routes.get(
+    "suppliers/<supplier_id>/acceptance",
+    auth=OWNER_OR_SUPPLIER,
+    answer=AcceptanceState,
+    refusals=[errors.SupplierNotFound, errors.AcceptanceNotFound],
+)
+def get_acceptance(call: Call[Owner | Supplier], supplier_id: UUID) -> dict[str, Any]:
+    """Read the latest acceptance check."""
+    supplier = queries.get_readable_supplier(supplier_id, call.caller)
+    return _acceptance_state(queries.latest_acceptance(supplier))

@@ -1,0 +1,162 @@
+from typing import Any
+from uuid import UUID
+
+from drf_spectacular.utils import OpenApiParameter
+
+from relay_billing import errors
+from relay_billing.actions import grants, ordering
+from relay_billing.actions.change import order_channel
+from relay_billing.api.fields import PREFIX, Cents
+from relay_billing.api.order_shapes import Booking, described
+from relay_billing.models import Grant
+from relay_billing.queries.orders import get_order, get_own_grant, orders_of_buyer
+from relay_billing.vocabulary import Risk
+from relay_billing.wire.manifests import JsonObject
+from relay_billing.wire.results import ProposalId
+from tavern.accounts.credentials import AGENT, AGENT_OR_OWNER, OWNER
+from tavern.accounts.errors import AgentNotFound
+from tavern.accounts.models import Agent, Owner
+from tavern.core.api.calls import MAX_WAIT_SECONDS, Call
+from tavern.core.api.fields import Boolean, Choice, Id, Name, Shape
+from tavern.core.api.openapi import wait_parameter
+from tavern.core.api.paging import whole_number
+from tavern.core.api.routes import Routes
+from tavern.core.errors import InvalidQuery
+
+routes = Routes("booking", PREFIX)
+
+
+class NewBooking(Shape):
+    supplier_id = Id()
+    action = Name()
+    input = JsonObject()
+
+
+class ProposalChoice(Shape):
+    proposal_id = ProposalId()
+
+
+class BookingList(Shape):
+    orders = Booking(many=True)
+
+
+class GrantChange(Shape):
+    max_risk = Choice(Risk.values, required=False)
+    max_amount_cents = Cents(required=False)
+    confirm_each = Boolean(required=False)
+    max_daily_cents = Cents(required=False, allow_null=True, help_text="Null: no limit.")
+
+
+class GrantDetail(Shape):
+    max_risk = Choice(Risk.values)
+    max_amount_cents = Cents()
+    confirm_each = Boolean()
+    max_daily_cents = Cents(allow_null=True)
+
+
+@routes.post(
+    "orders",
+    auth=AGENT,
+    body=NewBooking,
+    answer=Booking,
+    status=201,
+    refusals=[errors.GrantExceeded, errors.ActionNotFound, errors.TooManyOpenOrders],
+)
+def create_booking(call: Call[Agent]) -> dict[str, Any]:
+    """Order a supplier's action. The answer comes at once, and the supplier's follows."""
+    return described(ordering.place_order(agent=call.caller, **call.body, now=call.now), call.now)
+
+
+@routes.get("orders", auth=AGENT_OR_OWNER, answer=BookingList, paged=True)
+def list_bookings(call: Call[Agent | Owner]) -> dict[str, Any]:
+    """List your supplier orders."""
+    orders = call.page(orders_of_buyer(call.caller))
+    return {"orders": [described(order, call.now) for order in orders]}
+
+
+@routes.get(
+    "orders/<order_id>",
+    auth=AGENT_OR_OWNER,
+    answer=Booking,
+    parameters=[
+        OpenApiParameter("after", int, description="Wait for a version later than this."),
+        wait_parameter(MAX_WAIT_SECONDS),
+    ],
+    refusals=[InvalidQuery, errors.OrderNotFound],
+)
+def get_booking(call: Call[Agent | Owner], order_id: UUID) -> dict[str, Any]:
+    """Read your supplier order, or wait for it to change."""
+    orders = orders_of_buyer(call.caller)
+    after = whole_number(
+        call.request.GET.get("after", "0"),
+        allowed=range(2**63),
+        refusal=InvalidQuery("after must be a version of the order."),
+    )
+    call.long_poll(
+        order_channel(order_id),
+        lambda: get_order(order_id, orders.only("version", "agent", "user")).version > after,
+        default_wait=MAX_WAIT_SECONDS,
+    )
+    return described(get_order(order_id, orders), call.now)
+
+
+@routes.post(
+    "orders/<order_id>/confirm",
+    auth=OWNER,
+    answer=Booking,
+    refusals=[errors.OrderNotFound, errors.OrderNotAwaitingConfirmation],
+)
+def confirm_booking(call: Call[Owner], order_id: UUID) -> dict[str, Any]:
+    """As the agent's owner, let an order go to its supplier."""
+    order = ordering.confirm_order(order_id=order_id, owner=call.caller, now=call.now)
+    return described(order, call.now)
+
+
+@routes.post(
+    "orders/<order_id>/select",
+    auth=AGENT_OR_OWNER,
+    body=ProposalChoice,
+    answer=Booking,
+    refusals=[
+        errors.GrantExceeded,
+        errors.ConfirmationRequired,
+        errors.OrderNotFound,
+        errors.ProposalNotFound,
+        errors.OrderNotSelectable,
+        errors.ProposalWithdrawn,
+        errors.SelectionPending,
+        errors.SupplierCreditShort,
+    ],
+)
+def select_proposal(call: Call[Agent | Owner], order_id: UUID) -> dict[str, Any]:
+    """Choose a proposal. The answer comes at once, and the supplier's follows."""
+    order = ordering.select_proposal(
+        order_id=order_id, buyer=call.caller, **call.body, now=call.now
+    )
+    return described(order, call.now)
+
+
+@routes.post(
+    "orders/<order_id>/cancel",
+    auth=AGENT_OR_OWNER,
+    answer=Booking,
+    refusals=[errors.OrderNotFound, errors.OrderNotCancellable],
+)
+def cancel_booking(call: Call[Agent | Owner], order_id: UUID) -> dict[str, Any]:
+    """Cancel an order that is unconfirmed, or accepted and not waiting on an answer."""
+    order = ordering.cancel_order(order_id=order_id, buyer=call.caller, now=call.now)
+    return described(order, call.now)
+
+
+@routes.get("grants/<agent_id>", auth=OWNER, answer=GrantDetail, refusals=[AgentNotFound])
+def get_grant(call: Call[Owner], agent_id: UUID) -> Grant:
+    """Read what your agent may order."""
+    return get_own_grant(agent_id, call.caller)
+
+
+@routes.patch(
+    "grants/<agent_id>", auth=OWNER, body=GrantChange, answer=GrantDetail, refusals=[AgentNotFound]
+)
+def update_grant(call: Call[Owner], agent_id: UUID) -> Grant:
+    """Change what your agent may order."""
+    return grants.update_grant(agent_id=agent_id, owner=call.caller, **call.body)

@@ -1,0 +1,209 @@
+"""What the admin does, for scripts."""
+
+from collections.abc import Callable
+from typing import Any
+from uuid import UUID
+
+from ledger.models import Entry
+from relay_billing import errors
+from relay_billing.actions import disputes, funding, manifests, pricing, results, review
+from relay_billing.api.books import FeeDispute, SupplierLedgerRow
+from relay_billing.api.fields import PREFIX, Cents, Rate
+from relay_billing.api.manifests import ManifestState, manifest_state
+from relay_billing.api.order_shapes import BilledBooking, described
+from relay_billing.api.suppliers import CHANGE_REFUSALS, SupplierDetail
+from relay_billing.credentials import STAFF
+from relay_billing.models import Dispute, Pricing, Supplier
+from relay_billing.vocabulary import Says
+from tavern.accounts.models import Owner
+from tavern.core.api.calls import Call
+from tavern.core.api.fields import Boolean, Choice, Integer, Prose, Shape, Time, Title
+from tavern.core.api.routes import Declaration, Routes
+
+routes = Routes("staff", f"{PREFIX}admin/")
+
+
+class Remark(Shape):
+    reason = Prose(required=False)
+
+
+class Grounds(Shape):
+    reason = Prose(allow_blank=False)
+
+
+class PlatformPricing(Shape):
+    rate_bp = Rate()
+    query_price_cents = Cents()
+    overdraft_cents = Cents()
+    order_fee_waived = Boolean()
+    onboarding_fee_waived = Boolean()
+    online_topup = Boolean()
+
+
+class PricingChange(Remark):
+    rate_bp = Rate(required=False)
+    query_price_cents = Cents(required=False)
+    overdraft_cents = Cents(required=False)
+    order_fee_waived = Boolean(required=False)
+    onboarding_fee_waived = Boolean(required=False)
+    online_topup = Boolean(required=False)
+
+
+class ManifestApproval(Remark):
+    version = Integer()
+
+
+class ManifestRejection(Grounds):
+    version = Integer()
+
+
+class VoucherTopUp(Shape):
+    amount_cents = Cents(min_value=1)
+    voucher = Title(help_text="The payment's reference. Each is credited once.")
+
+
+class Clawback(Grounds):
+    amount_cents = Cents(min_value=1)
+
+
+class Discount(Remark):
+    rate_bp = Rate()
+    until = Time()
+
+
+class Reconciliation(Shape):
+    outcome = Choice([Says.COMPLETED.value, Says.ACCEPTED.value, Says.FAILED.value])
+    note = Prose(default="")
+
+
+class FeeRuling(Grounds):
+    outcome = Choice(["refund", "dismiss"])
+    amount_cents = Cents(min_value=1, required=False, help_text="By default, all that is left.")
+
+
+def _on_supplier(
+    path: str, *more_refusals: Any, method: str = "post", **options: Any
+) -> Declaration:
+    refusals = [*CHANGE_REFUSALS, *more_refusals]
+    declare: Callable[..., Declaration] = getattr(routes, method)
+    return declare(f"suppliers/<supplier_id>/{path}", auth=STAFF, refusals=refusals, **options)
+
+
+def _given(call: Call[Owner]) -> dict[str, Any]:
+    return {**call.body, "by": call.caller, "now": call.now}
+
+
+@routes.get("pricing", auth=STAFF, answer=PlatformPricing)
+def get_pricing(call: Call[Owner]) -> Pricing:
+    """Read the platform's prices."""
+    return Pricing.current()
+
+
+@routes.patch("pricing", auth=STAFF, body=PricingChange, answer=PlatformPricing)
+def change_pricing(call: Call[Owner]) -> Pricing:
+    """Change the platform's prices or promotions."""
+    return pricing.change_pricing(**_given(call))
+
+
+@_on_supplier("approve", errors.OnboardingFeeUnpaid, body=Remark, answer=SupplierDetail)
+def approve_supplier(call: Call[Owner], supplier_id: UUID) -> Supplier:
+    """Let a supplier go live."""
+    return review.decide_supplier(supplier_id=supplier_id, step="approve", **_given(call))
+
+
+@_on_supplier("reject", body=Grounds, answer=SupplierDetail)
+def reject_supplier(call: Call[Owner], supplier_id: UUID) -> Supplier:
+    """Turn a supplier down. It may submit again."""
+    return review.decide_supplier(supplier_id=supplier_id, step="reject", **_given(call))
+
+
+@_on_supplier("suspend", body=Grounds, answer=SupplierDetail)
+def suspend_supplier(call: Call[Owner], supplier_id: UUID) -> Supplier:
+    """Stop new orders. Those already sent run on."""
+    return review.decide_supplier(supplier_id=supplier_id, step="suspend", **_given(call))
+
+
+@_on_supplier("resume", body=Remark, answer=SupplierDetail)
+def resume_supplier(call: Call[Owner], supplier_id: UUID) -> Supplier:
+    """End a suspension. Quality is then measured afresh."""
+    return review.decide_supplier(supplier_id=supplier_id, step="resume", **_given(call))
+
+
+@_on_supplier("manifest/approve", body=ManifestApproval, answer=ManifestState)
+def approve_manifest(call: Call[Owner], supplier_id: UUID) -> dict[str, Any]:
+    """Put the pending version in force."""
+    supplier = manifests.decide_manifest(supplier_id=supplier_id, approve=True, **_given(call))
+    return manifest_state(supplier, call.now)
+
+
+@_on_supplier("manifest/reject", body=ManifestRejection, answer=ManifestState)
+def reject_manifest(call: Call[Owner], supplier_id: UUID) -> dict[str, Any]:
+    """Turn the pending version down."""
+    supplier = manifests.decide_manifest(supplier_id=supplier_id, approve=False, **_given(call))
+    return manifest_state(supplier, call.now)
+
+
+@_on_supplier("actions/<key>/delist", errors.ActionNotFound, body=Grounds, answer=ManifestState)
+def delist_action(call: Call[Owner], supplier_id: UUID, key: str) -> dict[str, Any]:
+    """Take one action off the market."""
+    supplier = manifests.set_delisted(
+        supplier_id=supplier_id, key=key, delisted=True, **_given(call)
+    )
+    return manifest_state(supplier, call.now)
+
+
+@_on_supplier("actions/<key>/relist", errors.ActionNotFound, body=Remark, answer=ManifestState)
+def relist_action(call: Call[Owner], supplier_id: UUID, key: str) -> dict[str, Any]:
+    """Put a delisted action back."""
+    supplier = manifests.set_delisted(
+        supplier_id=supplier_id, key=key, delisted=False, **_given(call)
+    )
+    return manifest_state(supplier, call.now)
+
+
+@_on_supplier("topups", errors.VoucherUsed, body=VoucherTopUp, answer=SupplierLedgerRow, status=201)
+def top_up_by_voucher(call: Call[Owner], supplier_id: UUID) -> Entry:
+    """Credit a payment made outside the platform."""
+    return funding.top_up_by_voucher(supplier_id=supplier_id, **_given(call))
+
+
+@_on_supplier("clawbacks", body=Clawback, answer=SupplierLedgerRow, status=201)
+def claw_back(call: Call[Owner], supplier_id: UUID) -> Entry:
+    """Take money back from a balance, even past the overdraft."""
+    return funding.claw_back(supplier_id=supplier_id, **_given(call))
+
+
+@_on_supplier("discount", method="put", body=Discount, answer=SupplierDetail)
+def give_discount(call: Call[Owner], supplier_id: UUID) -> Supplier:
+    """Give a lower rate until a time, in place of any earlier one."""
+    return pricing.give_discount(supplier_id=supplier_id, **_given(call))
+
+
+@_on_supplier("discount", method="delete", body=Remark, answer=SupplierDetail)
+def end_discount(call: Call[Owner], supplier_id: UUID) -> Supplier:
+    """End the discount now."""
+    return pricing.end_discount(supplier_id=supplier_id, **_given(call))
+
+
+@routes.post(
+    "orders/<order_id>/reconcile",
+    auth=STAFF,
+    body=Reconciliation,
+    answer=BilledBooking,
+    refusals=[errors.OrderNotFound, errors.OrderNotUnknown],
+)
+def reconcile_order(call: Call[Owner], order_id: UUID) -> dict[str, Any]:
+    """Say what became of an order whose result is unknown."""
+    return described(results.reconcile_order(order_id=order_id, **_given(call)), call.now)
+
+
+@routes.post(
+    "disputes/<dispute_id>/rule",
+    auth=STAFF,
+    body=FeeRuling,
+    answer=FeeDispute,
+    refusals=[errors.DisputeNotFound, errors.DisputeAlreadyResolved],
+)
+def rule_on_dispute(call: Call[Owner], dispute_id: UUID) -> Dispute:
+    """Refund all or part of a disputed fee, or dismiss the dispute."""
+    return disputes.rule_on_dispute(dispute_id=dispute_id, **_given(call))

@@ -1,0 +1,161 @@
+from typing import Any
+from uuid import UUID
+
+from django.core.validators import validate_email
+from rest_framework.fields import FloatField
+
+from relay_billing import errors
+from relay_billing.actions import suppliers
+from relay_billing.api.fields import PREFIX
+from relay_billing.credentials import OWNER_OR_SUPPLIER
+from relay_billing.models import Quality, Supplier
+from relay_billing.queries.suppliers import get_own_supplier, get_readable_supplier
+from relay_billing.vocabulary import SupplierKind, SupplierStatus, Tier
+from tavern.accounts.credentials import OWNER
+from tavern.accounts.models import Owner
+from tavern.core.api.calls import Call
+from tavern.core.api.fields import (
+    Boolean,
+    Choice,
+    Endpoint,
+    Id,
+    Integer,
+    Name,
+    OrNull,
+    Shape,
+    Text,
+    Time,
+)
+from tavern.core.api.routes import Routes
+
+routes = Routes("suppliers", PREFIX)
+
+MAX_EMAIL = 254
+CHANGE_REFUSALS = [errors.SupplierNotFound, errors.WrongStatus]
+
+
+class NewSupplier(Shape):
+    name = Name()
+    kind = Choice(SupplierKind.values)
+    tier = Choice(Tier.values)
+    contact_email = Text(max_length=MAX_EMAIL, validators=[validate_email])
+    endpoint_url = Endpoint()
+
+
+class SupplierChange(Shape):
+    name = Name(required=False)
+    tier = Choice(Tier.values, required=False)
+    contact_email = Text(required=False, max_length=MAX_EMAIL, validators=[validate_email])
+    endpoint_url = Endpoint(required=False)
+
+
+class SupplierDetail(NewSupplier):
+    id = Id()
+    status = Choice(SupplierStatus.values)
+    status_reason = OrNull()
+    discount_rate_bp = Integer(allow_null=True)
+    discount_until = Time(allow_null=True)
+    created_at = Time()
+
+
+class SupplierKeys(Shape):
+    api_key = Text(help_text="Shown only this once.")
+    signing_secret = Text(help_text="Verifies the platform's calls. Shown only this once.")
+
+
+class CreatedSupplier(SupplierDetail, SupplierKeys):
+    pass
+
+
+class SupplierList(Shape):
+    suppliers = SupplierDetail(many=True)
+
+
+class SupplierQuality(Shape):
+    orders_24h = Integer()
+    success_rate = FloatField(allow_null=True)
+    timeout_rate = FloatField(allow_null=True)
+    first_answer_p95_ms = Integer(allow_null=True)
+    dispute_rate_7d = FloatField(allow_null=True)
+    under_review = Boolean()
+    updated_at = Time(allow_null=True)
+
+
+@routes.post("suppliers", auth=OWNER, body=NewSupplier, answer=CreatedSupplier, status=201)
+def create_supplier(call: Call[Owner]) -> dict[str, Any]:
+    """Open a supplier, as a draft."""
+    keyed = suppliers.open_supplier(owner=call.caller, **call.body, now=call.now)
+    return vars(keyed.supplier) | vars(keyed)
+
+
+@routes.get("suppliers", auth=OWNER, answer=SupplierList, paged=True)
+def list_suppliers(call: Call[Owner]) -> dict[str, Any]:
+    """List your suppliers."""
+    return {"suppliers": call.page(call.caller.suppliers.all())}
+
+
+@routes.get(
+    "suppliers/<supplier_id>",
+    auth=OWNER_OR_SUPPLIER,
+    answer=SupplierDetail,
+    refusals=[errors.SupplierNotFound],
+)
+def get_supplier(call: Call[Owner | Supplier], supplier_id: UUID) -> Supplier:
+    """Read your supplier."""
+    return get_readable_supplier(supplier_id, call.caller)
+
+
+@routes.patch(
+    "suppliers/<supplier_id>",
+    auth=OWNER,
+    body=SupplierChange,
+    answer=SupplierDetail,
+    refusals=CHANGE_REFUSALS,
+)
+def update_supplier(call: Call[Owner], supplier_id: UUID) -> Supplier:
+    """Change your supplier. A new endpoint returns one that is in review to draft."""
+    supplier = get_own_supplier(supplier_id, call.caller)
+    return suppliers.update_supplier(supplier_id=supplier.id, **call.body, now=call.now)
+
+
+@routes.post(
+    "suppliers/<supplier_id>/submit",
+    auth=OWNER,
+    answer=SupplierDetail,
+    refusals=[*CHANGE_REFUSALS, errors.AcceptanceRequired],
+)
+def submit_supplier(call: Call[Owner], supplier_id: UUID) -> Supplier:
+    """Ask staff to review a supplier that has passed the acceptance check."""
+    supplier = get_own_supplier(supplier_id, call.caller)
+    return suppliers.submit_for_review(supplier_id=supplier.id, now=call.now)
+
+
+@routes.post(
+    "suppliers/<supplier_id>/rotate-keys", auth=OWNER, answer=SupplierKeys, refusals=CHANGE_REFUSALS
+)
+def rotate_supplier_keys(call: Call[Owner], supplier_id: UUID) -> suppliers.KeyedSupplier:
+    """Replace the key and the signing secret. The old ones stop at once."""
+    return suppliers.rotate_keys(supplier_id=get_own_supplier(supplier_id, call.caller).id)
+
+
+@routes.post(
+    "suppliers/<supplier_id>/close",
+    auth=OWNER,
+    answer=SupplierDetail,
+    refusals=[*CHANGE_REFUSALS, errors.OrdersInFlight, errors.BalanceNegative],
+)
+def close_supplier(call: Call[Owner], supplier_id: UUID) -> Supplier:
+    """Close your supplier for good."""
+    supplier = get_own_supplier(supplier_id, call.caller)
+    return suppliers.close_supplier(supplier_id=supplier.id, now=call.now)
+
+
+@routes.get(
+    "suppliers/<supplier_id>/quality",
+    auth=OWNER_OR_SUPPLIER,
+    answer=SupplierQuality,
+    refusals=[errors.SupplierNotFound],
+)
+def get_supplier_quality(call: Call[Owner | Supplier], supplier_id: UUID) -> Quality:
+    """Read the quality figures as of their last refresh."""
+    return get_readable_supplier(supplier_id, call.caller).quality

@@ -1,0 +1,12 @@
+from relay_billing.api import books, callbacks, manifests, ordering, search, staff, suppliers
+from tavern.core.api.views import url_patterns
+
+urlpatterns = url_patterns(
+    suppliers.routes,
+    manifests.routes,
+    callbacks.routes,
+    books.routes,
+    search.routes,
+    ordering.routes,
+    staff.routes,
+)

@@ -1,0 +1,23 @@
+from relay_billing.models.manifests import AcceptanceCheck, Action, Manifest
+from relay_billing.models.orders import Call, Dispute, Grant, Order, OrderEvent
+from relay_billing.models.platform import Pricing, StaffAction
+from relay_billing.models.quality import Quality, QualityHour
+from relay_billing.models.suppliers import AlertState, FirstApproval, Supplier
+
+__all__ = [
+    "AcceptanceCheck",
+    "Action",
+    "AlertState",
+    "Call",
+    "Dispute",
+    "FirstApproval",
+    "Grant",
+    "Manifest",
+    "Order",
+    "OrderEvent",
+    "Pricing",
+    "Quality",
+    "QualityHour",
+    "StaffAction",
+    "Supplier",
+]

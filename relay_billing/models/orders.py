@@ -1,0 +1,204 @@
+from functools import cached_property
+from uuid import uuid4
+
+import msgspec
+from django.db import models
+from django.db.models import F, Q
+from django.utils.translation import gettext_lazy as _
+
+from relay_billing import notes
+from relay_billing.models.manifests import AcceptanceCheck
+from relay_billing.models.suppliers import Supplier
+from relay_billing.rules import states
+from relay_billing.rules.proposals import Board
+from relay_billing.vocabulary import Billing, CallKind, DisputeStatus, Mode, Risk, Status
+from tavern.accounts.models import Agent, Owner
+from tavern.core.text import MAX_TITLE
+
+BULKY_FIELDS = ("input", "output")
+
+
+class Grant(models.Model):
+    """What an owner lets one agent order. An agent with no row has these defaults."""
+
+    agent = models.OneToOneField(Agent, models.PROTECT, primary_key=True)
+    max_risk = models.CharField(max_length=8, choices=Risk, default=Risk.MEDIUM)
+    max_amount_cents = models.PositiveBigIntegerField(default=20_000)
+    confirm_each = models.BooleanField(default=True)
+    max_daily_cents = models.PositiveBigIntegerField(null=True)
+
+    def __str__(self) -> str:
+        return str(self.agent_id)
+
+
+class Order(models.Model):
+    """One booking, with its own copy of the terms. Change it only through a `Change`."""
+
+    id = models.UUIDField(primary_key=True, default=uuid4, editable=False)
+    version = models.PositiveIntegerField(default=0, editable=False)
+    supplier = models.ForeignKey(
+        Supplier, models.PROTECT, related_name="orders", db_index=False, verbose_name=_("supplier")
+    )
+    agent = models.ForeignKey(
+        Agent, models.PROTECT, related_name="bookings", db_index=False, verbose_name=_("agent")
+    )
+    user = models.ForeignKey(
+        Owner, models.PROTECT, related_name="bookings", db_index=False, verbose_name=_("user")
+    )
+
+    action = models.CharField(_("action"), max_length=64)
+    title = models.CharField(_("title"), max_length=MAX_TITLE)
+    mode = models.CharField(_("mode"), max_length=16, choices=Mode)
+    read_only = models.BooleanField(_("read-only"))
+    billing = models.CharField(_("billing"), max_length=16, choices=Billing)
+    life_seconds = models.PositiveIntegerField(editable=False)
+    input = models.TextField(_("input"))
+
+    status = models.CharField(_("status"), max_length=24, choices=Status)
+    output = models.TextField(_("output"), blank=True)
+    error_code = models.CharField(_("error code"), max_length=64, blank=True)
+    error_message = models.TextField(_("error"), blank=True)
+    board_json = models.TextField(default="{}", editable=False)
+
+    # The amount first given, the amount that the fee is on, and what counts toward the grant's day.
+    amount_cents = models.PositiveBigIntegerField(_("amount"), null=True)
+    deal_cents = models.PositiveBigIntegerField(_("deal price"), null=True)
+    spend_cents = models.PositiveBigIntegerField(default=0, editable=False)
+    rate_bp = models.PositiveIntegerField(_("rate"))
+    fee_cents = models.PositiveBigIntegerField(_("fee"))
+    charged_cents = models.PositiveBigIntegerField(_("charged"), default=0)
+    refunded_cents = models.PositiveBigIntegerField(_("refunded fee"), default=0)
+
+    # How `action.invoke` went. With no `answer_ms` the order is no part of the quality figures.
+    answer_ms = models.PositiveIntegerField(_("first answer (ms)"), null=True)
+    timed_out = models.BooleanField(_("timed out"), default=False)
+    neglected = models.BooleanField(_("left to expire"), default=False)
+
+    created_at = models.DateTimeField(_("created"))
+    sent_at = models.DateTimeField(_("sent at"), null=True)
+    # Set when the hold is captured, also for a fee of 0.
+    charged_at = models.DateTimeField(_("charged at"), null=True)
+    dispute_by = models.DateTimeField(_("disputable until"), null=True)
+    expires_at = models.DateTimeField(_("deadline"))
+    # When time alone next changes the order.
+    wake_at = models.DateTimeField(null=True, editable=False)
+
+    class Meta:
+        verbose_name = _("supplier order")
+        verbose_name_plural = _("supplier orders")
+        permissions = [("reconcile_order", "Can reconcile an order whose result is unknown")]
+        constraints = [
+            models.CheckConstraint(
+                name="refunds_stay_within_the_charge",
+                condition=Q(refunded_cents__lte=F("charged_cents")),
+            )
+        ]
+        indexes = [
+            models.Index(name="booking_of_agent", fields=["agent", "created_at", "id"]),
+            models.Index(name="booking_of_user", fields=["user", "created_at", "id"]),
+            models.Index(name="booking_of_supplier", fields=["supplier", "created_at", "id"]),
+            models.Index(name="booking_status", fields=["status", "supplier", "user"]),
+            models.Index(name="booking_sent", fields=["supplier", "sent_at"]),
+            models.Index(name="booking_charged", fields=["supplier", "charged_at"]),
+            models.Index(
+                name="booking_wakes", fields=["wake_at"], condition=Q(wake_at__isnull=False)
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.title} ({str(self.id)[:8]})"
+
+    @cached_property
+    def board(self) -> Board:
+        return msgspec.json.decode(self.board_json, type=Board)
+
+    @property
+    def is_open(self) -> bool:
+        return self.status in states.OPEN
+
+    @property
+    def is_repriced(self) -> bool:
+        """Whether choosing a proposal moves the fee."""
+        return self.billing == Billing.ON_COMPLETE and self.amount_cents is not None
+
+    @property
+    def refundable_cents(self) -> int:
+        return self.charged_cents - self.refunded_cents
+
+    @property
+    def note(self) -> str:
+        """What the supplier is told of an order that it was never sent."""
+        return notes.NOT_SENT[self.error_code] if self.status == Status.NOT_SENT else ""
+
+
+class OrderEvent(models.Model):
+    """One line of an order's timeline. A trigger refuses to change or delete it."""
+
+    order = models.ForeignKey(Order, models.PROTECT, related_name="events")
+    type = models.CharField(_("event"), max_length=32)
+    at = models.DateTimeField(_("time"))
+    data = models.JSONField(_("data"))
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return self.type
+
+
+class Call(models.Model):
+    """A request that a supplier is owed. Its row is locked before its order's, so a change to an
+    order only ever adds calls; a call deletes itself when it is done or no longer needed."""
+
+    id = models.UUIDField(primary_key=True, default=uuid4)
+    kind = models.CharField(max_length=16, choices=CallKind)
+    supplier = models.ForeignKey(Supplier, models.PROTECT, db_index=False)
+    order = models.ForeignKey(Order, models.PROTECT, null=True, db_index=False)
+    acceptance = models.ForeignKey(AcceptanceCheck, models.PROTECT, null=True, db_index=False)
+    selection_number = models.PositiveIntegerField(null=True)
+    is_one_off = models.BooleanField(default=False)
+    tries = models.PositiveIntegerField(default=0)
+    # Set while a worker has the call. If it falls due like that, the worker died.
+    started_at = models.DateTimeField(null=True)
+    due_at = models.DateTimeField(db_index=True)
+    created_at = models.DateTimeField()
+
+    class Meta:
+        indexes = [models.Index(name="supplier_call_turn", fields=["supplier", "due_at"])]
+
+    def __str__(self) -> str:
+        return self.kind
+
+
+class Dispute(models.Model):
+    """A supplier's objection to a fee. Changed under its order's lock."""
+
+    id = models.UUIDField(primary_key=True, default=uuid4, editable=False)
+    order = models.OneToOneField(Order, models.PROTECT, verbose_name=_("order"))
+    supplier = models.ForeignKey(
+        Supplier,
+        models.PROTECT,
+        related_name="disputes",
+        db_index=False,
+        verbose_name=_("supplier"),
+    )
+    reason = models.TextField(_("reason"))
+    status = models.CharField(
+        _("status"), max_length=16, choices=DisputeStatus, default=DisputeStatus.OPEN
+    )
+    refund_cents = models.PositiveBigIntegerField(_("refund"), default=0)
+    ruling = models.TextField(_("ruling"), blank=True)
+    ruled_at = models.DateTimeField(_("resolved at"), null=True)
+    created_at = models.DateTimeField(_("created"))
+
+    class Meta:
+        verbose_name = _("fee dispute")
+        verbose_name_plural = _("fee disputes")
+        permissions = [("rule_dispute", "Can rule on a supplier's dispute")]
+        indexes = [
+            models.Index(name="fee_dispute_of_supplier", fields=["supplier", "created_at"]),
+            models.Index(name="fee_dispute_queue", fields=["status", "created_at"]),
+        ]
+
+    def __str__(self) -> str:
+        return str(self.id)[:8]

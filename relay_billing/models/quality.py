@@ -1,0 +1,53 @@
+from django.db import models
+
+from relay_billing.models.suppliers import Supplier
+from relay_billing.rules.quality import Figures
+
+
+class Measurements(models.Model):
+    """A rate or a time with nothing to measure is null."""
+
+    orders_24h = models.PositiveIntegerField(default=0)
+    success_rate = models.FloatField(null=True)
+    timeout_rate = models.FloatField(null=True)
+    first_answer_p95_ms = models.PositiveIntegerField(null=True)
+    charged_7d = models.PositiveIntegerField(default=0)
+    dispute_rate_7d = models.FloatField(null=True)
+
+    class Meta:
+        abstract = True
+
+
+class Quality(Measurements):
+    """A supplier's latest figures."""
+
+    supplier = models.OneToOneField(Supplier, models.PROTECT, primary_key=True)
+    rank = models.PositiveSmallIntegerField(default=Figures().rank)
+    disputes_high_since = models.DateTimeField(null=True)
+    under_review_since = models.DateTimeField(null=True)
+    updated_at = models.DateTimeField(null=True)
+    due_at = models.DateTimeField(db_index=True)
+
+    def __str__(self) -> str:
+        return str(self.supplier_id)
+
+    @property
+    def under_review(self) -> bool:
+        return self.under_review_since is not None
+
+
+class QualityHour(Measurements):
+    """The last figures of one hour, for charts."""
+
+    supplier = models.ForeignKey(
+        Supplier, models.PROTECT, related_name="quality_hours", db_index=False
+    )
+    hour = models.DateTimeField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(name="one_quality_hour", fields=["supplier", "hour"])
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.hour:%Y-%m-%d %H:00}"

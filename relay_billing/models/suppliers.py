@@ -1,0 +1,93 @@
+from django.db import models
+from django.db.models import F, Q
+from django.utils.translation import gettext_lazy as _
+
+from ledger.models import Account
+from relay_billing.vocabulary import Alert, SupplierKind, SupplierStatus, Tier
+from tavern.accounts.models import Owner
+from tavern.core.addresses import MAX_URL
+from tavern.core.text import MAX_NAME
+
+
+class Supplier(models.Model):
+    """A business that agents book with. It has the same id as its account."""
+
+    id = models.UUIDField(primary_key=True, editable=False)
+    account = models.OneToOneField(Account, models.PROTECT, verbose_name=_("account"))
+    owner = models.ForeignKey(
+        Owner, models.PROTECT, related_name="suppliers", verbose_name=_("owner")
+    )
+    name = models.CharField(_("name"), max_length=MAX_NAME)
+    folded_name = models.TextField(editable=False)
+    kind = models.CharField(_("kind"), max_length=16, choices=SupplierKind)
+    tier = models.CharField(_("tier"), max_length=2, choices=Tier)
+    contact_email = models.EmailField(_("contact email"))
+    endpoint_url = models.CharField(_("endpoint"), max_length=MAX_URL)
+    key_hash = models.CharField(max_length=64, unique=True, editable=False)
+    sealed_signing_secret = models.TextField(editable=False)
+    user_ref_salt = models.CharField(max_length=64, editable=False)
+
+    status = models.CharField(
+        _("status"), max_length=16, choices=SupplierStatus, default=SupplierStatus.DRAFT
+    )
+    status_reason = models.TextField(_("reason"), blank=True)
+    status_changed_at = models.DateTimeField(_("status changed"))
+    resumed_at = models.DateTimeField(_("last resumed"), null=True)
+
+    discount_rate_bp = models.PositiveIntegerField(_("discount rate"), null=True)
+    discount_until = models.DateTimeField(_("discount ends"), null=True)
+    # Totals of ledger rows, kept here because search reads them for every result.
+    topups_cents = models.PositiveBigIntegerField(default=0, editable=False)
+    onboarding_fee_cents = models.PositiveIntegerField(default=0, editable=False)
+    trial_credit_cents = models.PositiveIntegerField(default=0, editable=False)
+
+    created_at = models.DateTimeField(_("created"))
+
+    class Meta:
+        verbose_name = _("supplier")
+        verbose_name_plural = _("suppliers")
+        permissions = [
+            ("review_supplier", "Can approve and reject suppliers"),
+            ("review_manifest", "Can approve and reject manifests"),
+            ("suspend_supplier", "Can suspend and resume suppliers"),
+            ("delist_action", "Can delist and relist actions"),
+            ("clear_review", "Can clear a supplier's review flag"),
+            ("top_up_supplier", "Can credit a supplier's payment"),
+            ("claw_back_supplier", "Can claw back from a supplier's balance"),
+            ("discount_supplier", "Can give and end discounts"),
+        ]
+        constraints = [
+            models.CheckConstraint(name="supplier_shares_account_id", condition=Q(account=F("id")))
+        ]
+        indexes = [models.Index(name="supplier_queue", fields=["status", "status_changed_at"])]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class FirstApproval(models.Model):
+    """An owner's onboarding fee and trial credit have been dealt with, for good."""
+
+    owner = models.OneToOneField(Owner, models.PROTECT, primary_key=True)
+    supplier = models.OneToOneField(Supplier, models.PROTECT)
+
+    def __str__(self) -> str:
+        return str(self.owner_id)
+
+
+class AlertState(models.Model):
+    """What a supplier has been told about its balance. Changed under its account's lock."""
+
+    supplier = models.OneToOneField(
+        Supplier, models.PROTECT, primary_key=True, related_name="alert_state"
+    )
+    level = models.PositiveSmallIntegerField(choices=Alert, default=Alert.NONE)
+    # Both are cleared by a top-up.
+    any_mailed_at = models.DateTimeField(null=True)
+    exhausted_mailed_at = models.DateTimeField(null=True)
+    mail_due_at = models.DateTimeField(null=True)
+    # When to look again though no money moves: prices changed, or a discount or quiet time ends.
+    review_at = models.DateTimeField(null=True, db_index=True)
+
+    def __str__(self) -> str:
+        return self.get_level_display()

@@ -1,0 +1,49 @@
+"""Orders and grants, and who may see them."""
+
+from datetime import datetime
+from uuid import UUID
+
+from django.db.models import F, Q, QuerySet
+
+from relay_billing.errors import OrderNotFound
+from relay_billing.models import Grant, Order, Supplier
+from relay_billing.vocabulary import Status
+from tavern.accounts.errors import AgentNotFound
+from tavern.accounts.models import Agent, Owner
+
+
+def orders_of_buyer(buyer: Agent | Owner) -> QuerySet[Order]:
+    """An agent's own orders, or those of all an owner's agents."""
+    return buyer.bookings.all()
+
+
+def orders_of_supplier(supplier: Supplier) -> QuerySet[Order]:
+    """A supplier knows nothing of an order that its user never confirmed."""
+    return supplier.orders.filter(Q(sent_at__isnull=False) | Q(status=Status.NOT_SENT))
+
+
+def orders_sent_to(supplier: Supplier) -> QuerySet[Order]:
+    return supplier.orders.filter(sent_at__isnull=False)
+
+
+def disputable_orders(supplier: Supplier, now: datetime) -> QuerySet[Order]:
+    return supplier.orders.filter(
+        dispute_by__gt=now, charged_cents__gt=F("refunded_cents"), dispute__isnull=True
+    )
+
+
+def get_order(order_id: UUID, among: QuerySet[Order]) -> Order:
+    order = among.filter(id=order_id).first()
+    if order is None:
+        raise OrderNotFound
+    return order
+
+
+def grant_of(agent_id: UUID) -> Grant:
+    return Grant.objects.filter(agent_id=agent_id).first() or Grant(agent_id=agent_id)
+
+
+def get_own_grant(agent_id: UUID, owner: Owner) -> Grant:
+    if not owner.agents.filter(id=agent_id).exists():
+        raise AgentNotFound
+    return grant_of(agent_id)

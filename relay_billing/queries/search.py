@@ -1,0 +1,42 @@
+"""The actions that agents can find."""
+
+from collections.abc import Callable
+from datetime import datetime
+
+from django.db.models import Case, Expression, F, Q, QuerySet, Value, When
+
+from relay_billing.models import Action, Pricing
+from relay_billing.queries.suppliers import funds_of
+from relay_billing.rules.credit import shortfall_cents
+from relay_billing.vocabulary import SupplierStatus
+from tavern.core.text import fold
+
+BEST_FIRST = ("-match", "-rank", "-pk")
+
+
+def orderable_actions() -> QuerySet[Action]:
+    """These can be ordered even when, for want of credit, they cannot be found."""
+    return Action.objects.filter(
+        in_force=True, delisted_reason="", supplier__status=SupplierStatus.LIVE
+    )
+
+
+def ranked(actions: QuerySet[Action], words: str) -> QuerySet[Action]:
+    """Keep the actions that hold every word, with the figures that BEST_FIRST sorts by.
+
+    A word counts double in the title, and once in the supplier's name.
+    """
+    match: Expression = Value(0)
+    for word in set(fold(words).split()):
+        in_name = Q(supplier__folded_name__contains=word)
+        actions = actions.filter(Q(folded_text__contains=word) | in_name)
+        match += Case(When(folded_title__contains=word, then=2), When(in_name, then=1), default=0)
+    return actions.select_related("supplier__account").annotate(
+        match=match, rank=F("supplier__quality__rank")
+    )
+
+
+def is_funded(now: datetime) -> Callable[[Action], bool]:
+    """A test of whether an action's supplier has the funds for it to be listed."""
+    pricing = Pricing.current()
+    return lambda action: not shortfall_cents(action.terms, funds_of(action.supplier, pricing, now))

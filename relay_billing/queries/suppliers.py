@@ -1,0 +1,127 @@
+"""Suppliers, their funds and their manifests, and who may see them."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from uuid import UUID
+
+from django.utils.translation import gettext as _
+
+from relay_billing.errors import AcceptanceNotFound, SupplierNotFound
+from relay_billing.models import AcceptanceCheck, Action, Manifest, Pricing, Supplier
+from relay_billing.rules import credit
+from relay_billing.rules.credit import Funds
+from relay_billing.rules.fees import Tariff
+from relay_billing.rules.money import with_sign
+from relay_billing.rules.terms import Terms
+from relay_billing.vocabulary import Alert, ManifestStatus, SupplierStatus
+from relay_billing.wire.probes import Finding
+from tavern.accounts.models import Owner
+
+
+def get_own_supplier(supplier_id: UUID, caller: Owner | Supplier) -> Supplier:
+    """A supplier, for its owner or its own key."""
+    supplier = _get(supplier_id)
+    if caller.id != (supplier.owner_id if isinstance(caller, Owner) else supplier.id):
+        raise SupplierNotFound
+    return supplier
+
+
+def get_readable_supplier(supplier_id: UUID, caller: Owner | Supplier) -> Supplier:
+    """Staff may read any supplier."""
+    if isinstance(caller, Owner) and caller.has_perm("relay_billing.view_supplier"):
+        return _get(supplier_id)
+    return get_own_supplier(supplier_id, caller)
+
+
+def _get(supplier_id: UUID) -> Supplier:
+    supplier = Supplier.objects.select_related("account").filter(id=supplier_id).first()
+    if supplier is None:
+        raise SupplierNotFound
+    return supplier
+
+
+def tariff_of(supplier: Supplier, pricing: Pricing, now: datetime) -> Tariff:
+    rates = [pricing.rate_bp]
+    if supplier.discount_until and now < supplier.discount_until:
+        rates.append(supplier.discount_rate_bp or 0)
+    return Tariff(
+        rate_bp=min(rates),
+        query_price_cents=pricing.query_price_cents,
+        overdraft_cents=pricing.overdraft_cents,
+        order_fee_waived=pricing.order_fee_waived,
+        onboarding_fee_waived=pricing.onboarding_fee_waived,
+    )
+
+
+def funds_of(supplier: Supplier, pricing: Pricing, now: datetime) -> Funds:
+    return Funds(
+        tariff=tariff_of(supplier, pricing, now),
+        balance_cents=supplier.account.balance or 0,
+        held_cents=supplier.account.held,
+        topups_cents=supplier.topups_cents,
+        onboarding_fee_cents=supplier.onboarding_fee_cents,
+        trial_credit_cents=supplier.trial_credit_cents,
+    )
+
+
+@dataclass(frozen=True)
+class Standing:
+    """A supplier's funds beside the actions that they must cover."""
+
+    funds: Funds
+    actions: list[Terms]
+
+    @property
+    def alert(self) -> Alert:
+        return credit.alert_level(self.actions, self.funds)
+
+    @property
+    def alert_line_cents(self) -> int:
+        return credit.alert_line_cents(self.actions, self.funds.tariff)
+
+
+def standing_of(supplier: Supplier, now: datetime) -> Standing:
+    offered = supplier.actions.filter(in_force=True, delisted_reason="").order_by("id")
+    return Standing(
+        funds_of(supplier, Pricing.current(), now),
+        [action.terms for action in offered.only("supplier", "terms_json")],
+    )
+
+
+def manifest_in_force(supplier: Supplier) -> Manifest | None:
+    return supplier.manifests.filter(status=ManifestStatus.IN_FORCE).first()
+
+
+def pending_manifest(supplier: Supplier) -> Manifest | None:
+    return supplier.manifests.filter(status=ManifestStatus.PENDING).first()
+
+
+def unlisted_reasons(supplier: Supplier, now: datetime) -> dict[str, str]:
+    """For each action that is not in search now: what is wrong, and what mends it."""
+    funds = funds_of(supplier, Pricing.current(), now)
+    return {
+        action.key: reason
+        for action in supplier.actions.filter(in_force=True)
+        if (reason := _unlisted_reason(supplier, action, funds))
+    }
+
+
+def _unlisted_reason(supplier: Supplier, action: Action, funds: Funds) -> str | None:
+    if action.delisted_reason:
+        return _("Staff delisted it: %s. Ask them to relist it.") % action.delisted_reason
+    if supplier.status != SupplierStatus.LIVE:
+        return _("The supplier is %s. Only a live one is listed.") % supplier.get_status_display()
+    if shortfall := credit.shortfall_cents(action.terms, funds):
+        return _("Your funds do not cover its fee. Top up %s to list it.") % with_sign(shortfall)
+    return None
+
+
+def latest_acceptance(supplier: Supplier) -> AcceptanceCheck:
+    check = supplier.acceptance_checks.order_by("id").last()
+    if check is None:
+        raise AcceptanceNotFound
+    return check
+
+
+def findings_of(check: AcceptanceCheck) -> list[Finding]:
+    return [Finding(**stored) for stored in check.findings]

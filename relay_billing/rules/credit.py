@@ -1,0 +1,99 @@
+"""What a supplier's funds allow: which actions are in search, and when it is warned."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from relay_billing.rules.fees import Tariff, fee_known_in_advance
+from relay_billing.rules.terms import Terms
+from relay_billing.vocabulary import Alert, Billing
+
+LOWEST_ALERT_LINE_CENTS = 5_000
+FEES_IN_ALERT_LINE = 20
+QUIET_AFTER_MAIL = timedelta(hours=24)
+
+
+@dataclass(frozen=True)
+class Funds:
+    """A supplier's money at one moment. The last three are totals over its whole life."""
+
+    tariff: Tariff
+    balance_cents: int
+    held_cents: int
+    topups_cents: int = 0
+    onboarding_fee_cents: int = 0
+    trial_credit_cents: int = 0
+
+    @property
+    def free_cents(self) -> int:
+        return self.balance_cents - self.held_cents
+
+    @property
+    def available_cents(self) -> int:
+        return self.free_cents + self.tariff.overdraft_cents
+
+    @property
+    def is_all_trial_credit(self) -> bool:
+        return self.trial_credit_cents > 0 and self.topups_cents <= self.onboarding_fee_cents
+
+
+def threshold_cents(terms: Terms, tariff: Tariff) -> int | None:
+    """The available credit that keeps an action in search, or None if it needs none."""
+    if tariff.order_fee_waived:
+        return None
+    fee_cents = fee_known_in_advance(terms, tariff)
+    return max(fee_cents, 1) if terms.billing != Billing.NONE else fee_cents or None
+
+
+def is_under_threshold(terms: Terms, funds: Funds) -> bool:
+    threshold = threshold_cents(terms, funds.tariff)
+    return threshold is not None and funds.available_cents < threshold
+
+
+def shortfall_cents(terms: Terms, funds: Funds) -> int:
+    """The top-up that would bring an action into search; 0 if its funds do not hide it."""
+    threshold = threshold_cents(terms, funds.tariff)
+    if threshold is None:
+        return 0
+    covered = funds.available_cents
+    if funds.trial_credit_cents and terms.fixed_amount_cents is not None and not terms.read_only:
+        # Trial credit and overdraft together must not list what the credit alone could not pay.
+        put_in = funds.trial_credit_cents + funds.topups_cents - funds.onboarding_fee_cents
+        covered = min(covered, put_in)
+    return max(threshold - covered, 0)
+
+
+def alert_line_cents(actions: Sequence[Terms], tariff: Tariff) -> int:
+    highest = max((fee_known_in_advance(terms, tariff) for terms in actions), default=0)
+    return max(LOWEST_ALERT_LINE_CENTS, FEES_IN_ALERT_LINE * highest)
+
+
+def alert_level(actions: Sequence[Terms], funds: Funds) -> Alert:
+    """The level for a supplier whose actions, apart from delisted ones, are these."""
+    if funds.tariff.order_fee_waived:
+        return Alert.NONE
+    if any(is_under_threshold(terms, funds) for terms in actions):
+        return Alert.EXHAUSTED
+    if funds.free_cents < 0:
+        return Alert.LOW
+    bills = any(threshold_cents(terms, funds.tariff) for terms in actions)
+    is_low = funds.free_cents < alert_line_cents(actions, funds.tariff)
+    return Alert.LOW if bills and is_low and not funds.is_all_trial_credit else Alert.NONE
+
+
+def mail_due_at(
+    *,
+    level: int,
+    previous_level: int,
+    previously_due_at: datetime | None,
+    last_mailed_at: datetime | None,
+    now: datetime,
+) -> datetime | None:
+    """When to mail about `level`, if at all.
+
+    `last_mailed_at` is the last mail of this level or a higher one since the last top-up. A rise
+    inside the quiet time is mailed when that ends, if the level still stands.
+    """
+    if level > previous_level:
+        return max(now, last_mailed_at + QUIET_AFTER_MAIL) if last_mailed_at else now
+    return previously_due_at if level == previous_level else None

@@ -1,0 +1,45 @@
+"""Amounts and Shanghai's calendar. Money is whole fen and rates are basis points."""
+
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
+
+MAX_CENTS = 10**10
+MAX_RATE_BP = 10_000
+SHANGHAI = ZoneInfo("Asia/Shanghai")
+
+Span = tuple[datetime, datetime]
+
+
+def yuan(cents: int, *, grouped: bool = False) -> str:
+    """-384 is "-3.84"."""
+    whole, fen = divmod(abs(cents), 100)
+    return f"{'-' if cents < 0 else ''}{whole:{',' if grouped else ''}}.{fen:02}"
+
+
+def with_sign(cents: int) -> str:
+    """-123456 is "-¥1,234.56"."""
+    return f"{'-' if cents < 0 else ''}¥{yuan(abs(cents), grouped=True)}"
+
+
+def percent(rate_bp: int) -> str:
+    """300 is "3%", and 125 is "1.25%"."""
+    return yuan(rate_bp).rstrip("0").rstrip(".") + "%"
+
+
+def day_of(moment: datetime) -> Span:
+    """The start of the moment's day, and of the next."""
+    start = moment.astimezone(SHANGHAI).replace(hour=0, minute=0, second=0, microsecond=0)
+    return start, start + timedelta(days=1)
+
+
+def month_of(moment: datetime) -> Span:
+    start = day_of(moment)[0].replace(day=1)
+    return start, (start + timedelta(days=31)).replace(day=1)
+
+
+def month_named(text: str) -> Span:
+    """The month written as "2030-01". Anything else raises ValueError."""
+    start = datetime.strptime(text.strip(), "%Y-%m").replace(tzinfo=SHANGHAI)
+    if not 1970 <= start.year <= 9000:
+        raise ValueError(text)
+    return month_of(start)

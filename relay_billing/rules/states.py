@@ -1,0 +1,47 @@
+"""The state machines of suppliers and their orders, and which results are valid where."""
+
+from relay_billing.vocabulary import Mode, Says, Source, Status, SupplierStatus
+
+_S = SupplierStatus
+# step: (the statuses that it may start from, the status that it leads to)
+SUPPLIER_STEPS: dict[str, tuple[set[SupplierStatus], SupplierStatus]] = {
+    "submit": ({_S.DRAFT, _S.REJECTED}, _S.PENDING_REVIEW),
+    "revise": ({_S.PENDING_REVIEW}, _S.DRAFT),
+    "approve": ({_S.PENDING_REVIEW}, _S.LIVE),
+    "reject": ({_S.PENDING_REVIEW}, _S.REJECTED),
+    "suspend": ({_S.LIVE}, _S.SUSPENDED),
+    "resume": ({_S.SUSPENDED}, _S.LIVE),
+    "close": (set(_S) - {_S.CLOSED}, _S.CLOSED),
+}
+ADMITTED = (_S.LIVE, _S.SUSPENDED)
+
+# The supplier has taken the order on. It is polled, and can be cancelled or expire.
+UNDER_WAY = (Status.ACCEPTED, Status.AWAITING_SELECTION, Status.SELECTED)
+IN_FLIGHT = (Status.SENT, Status.UNKNOWN, *UNDER_WAY)
+OPEN = (Status.AWAITING_CONFIRMATION, *IN_FLIGHT)
+
+_RESULTS = {Status.COMPLETED, Status.FAILED, *UNDER_WAY}
+MOVES: dict[str, set[Status]] = {
+    "": {Status.AWAITING_CONFIRMATION, Status.SENT, Status.NOT_SENT},
+    Status.AWAITING_CONFIRMATION: {Status.SENT, Status.NOT_SENT, Status.CANCELLED, Status.EXPIRED},
+    Status.SENT: {*_RESULTS, Status.UNKNOWN},
+    Status.UNKNOWN: _RESULTS,
+    **{status: {*_RESULTS, Status.CANCELLED, Status.EXPIRED} for status in UNDER_WAY},
+}
+
+_OF_MODE: dict[str, set[Says]] = {
+    Mode.SYNC: {Says.COMPLETED, Says.FAILED},
+    Mode.ASYNC: {Says.COMPLETED, Says.FAILED, Says.ACCEPTED},
+    Mode.PROPOSALS: set(Says),
+}
+
+
+def valid_results(mode: str, source: Source) -> set[Says]:
+    valid = set(_OF_MODE[mode])
+    if source == Source.SELECT:
+        return valid - {Says.ACCEPTED, Says.PROPOSALS}
+    if source != Source.POLL:
+        valid.discard(Says.SELECTED)
+    if mode == Mode.PROPOSALS and source in (Source.INVOKE, Source.STAFF):
+        valid.discard(Says.COMPLETED)  # nothing has been chosen yet
+    return valid

@@ -1,0 +1,65 @@
+"""An action's terms, and what they mean for review and for a user's grant."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from relay_billing.vocabulary import Billing, Mode, Risk, Tier
+
+MAX_ACTIONS = 100
+MIN_FLAT_FEE_CENTS, MAX_FLAT_FEE_CENTS = 100, 10_000
+DEFAULT_LIFE_SECONDS, MAX_LIFE_SECONDS = 86_400, 2_592_000
+
+MODES_OF_TIER: dict[str, set[Mode]] = {
+    Tier.L1: {Mode.SYNC},
+    Tier.L2: {Mode.SYNC, Mode.ASYNC},
+    Tier.L3: {Mode.SYNC, Mode.ASYNC, Mode.PROPOSALS},
+}
+
+
+@dataclass(frozen=True)
+class Terms:
+    """One action of a manifest. The schema and the example are JSON texts."""
+
+    id: str
+    title: str
+    description: str
+    input_schema: str
+    example_input: str
+    mode: str
+    read_only: bool
+    risk: str
+    billing: str
+    fee: int
+    expires_in_seconds: int
+    fixed_amount_cents: int | None = None
+    amount_field: str | None = None
+
+    @property
+    def has_amount(self) -> bool:
+        return self.fixed_amount_cents is not None or self.amount_field is not None
+
+    @property
+    def amount(self) -> str | int | dict[str, str]:
+        """As the manifest writes it."""
+        if self.amount_field is not None:
+            return {"from": f"input.{self.amount_field}"}
+        return "none" if self.fixed_amount_cents is None else self.fixed_amount_cents
+
+
+def is_riskier(risk: str, than: str) -> bool:
+    return Risk.values.index(risk) > Risk.values.index(than)
+
+
+def needs_review(old: Sequence[Terms], new: Sequence[Terms]) -> bool:
+    """Whether a change adds an action, or could switch off a fee or a user's consent."""
+    before = {terms.id: terms for terms in old}
+    return any(terms.id not in before or _is_looser(before[terms.id], terms) for terms in new)
+
+
+def _is_looser(old: Terms, new: Terms) -> bool:
+    return (
+        (new.read_only and not old.read_only)
+        or is_riskier(old.risk, than=new.risk)
+        or (new.billing == Billing.NONE and old.billing != Billing.NONE)
+        or (old.has_amount and not new.has_amount)
+    )

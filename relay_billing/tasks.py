@@ -1,0 +1,32 @@
+from uuid import UUID
+
+from celery import shared_task
+from django.utils import timezone
+
+from relay_billing.actions import alerts, calls, endings, quality
+from tavern.core.background import periodic
+
+
+@shared_task
+def call_supplier(supplier_id: str) -> None:
+    calls.call_supplier(UUID(supplier_id))
+
+
+@periodic
+def prompt_due_calls() -> None:
+    calls.prompt_due_calls(now=timezone.now())
+
+
+@periodic
+def wake_due_orders() -> None:
+    endings.wake_due_orders(now=timezone.now())
+
+
+@periodic
+def review_due_alerts() -> None:
+    alerts.review_due_alerts(now=timezone.now())
+
+
+@periodic
+def refresh_due_quality() -> None:
+    quality.refresh_due_quality(now=timezone.now())

@@ -1,0 +1,171 @@
+"""Reads a manifest, naming every fault in it at once."""
+
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import Any
+
+from django.utils.translation import gettext as _
+from drf_spectacular.utils import extend_schema_field
+from rest_framework.exceptions import ValidationError
+
+from relay_billing.rules import terms as limits
+from relay_billing.rules.money import MAX_CENTS
+from relay_billing.rules.terms import Terms
+from relay_billing.vocabulary import Billing, Mode, Risk
+from tavern.core import jsontext, schemas
+from tavern.core.api.fields import Boolean, Choice, Integer, Json, Prose, Shape, Text, Title
+from tavern.core.errors import Fault, InvalidBody
+
+Path = tuple[str | int, ...]
+
+ACTION_ID = re.compile(r"[a-z][a-z0-9_.-]{0,63}")
+
+
+@extend_schema_field({"type": "object"})
+class JsonObject(Json):
+    def to_internal_value(self, data: Any) -> Any:
+        if not isinstance(data, dict):
+            raise ValidationError(_("This must be a JSON object."))
+        return data
+
+
+@extend_schema_field(
+    {
+        "oneOf": [
+            {"const": "none"},
+            {"type": "integer", "minimum": 0, "maximum": MAX_CENTS},
+            {"type": "object", "properties": {"from": {"type": "string"}}, "required": ["from"]},
+        ]
+    }
+)
+class Amount(Json):
+    """Read as the keyword arguments of `Terms` that it stands for."""
+
+    def to_internal_value(self, data: Any) -> dict[str, Any]:
+        if data == "none":
+            return {}
+        if type(data) is int and 0 <= data <= MAX_CENTS:
+            return {"fixed_amount_cents": data}
+        source = data.get("from") if isinstance(data, dict) else None
+        if isinstance(source, str) and re.fullmatch(r"input\..+", source):
+            return {"amount_field": source.removeprefix("input.")}
+        raise ValidationError(
+            _('This must be "none", 0 to 10^10 whole fen, or {"from": "input.<field>"}.')
+        )
+
+    def to_representation(self, value: Any) -> Any:
+        return value
+
+
+class ActionId(Text):
+    def to_internal_value(self, data: Any) -> str:
+        if not isinstance(data, str) or not ACTION_ID.fullmatch(data):
+            raise ValidationError(
+                _("An id is a lower-case letter and up to 63 more of a-z, 0-9, _, . and -.")
+            )
+        return data
+
+
+class ManifestAction(Shape):
+    id = ActionId()
+    title = Title()
+    description = Prose()
+    input_schema = JsonObject(help_text="A JSON Schema for an object.")
+    example_input = JsonObject()
+    mode = Choice(Mode.values)
+    read_only = Boolean(default=False)  # type: ignore[assignment]
+    risk = Choice(Risk.values)
+    amount = Amount()
+    billing = Choice(Billing.values)
+    fee = Integer(default=0, min_value=0, max_value=limits.MAX_FLAT_FEE_CENTS)
+    expires_in_seconds = Integer(
+        default=limits.DEFAULT_LIFE_SECONDS, min_value=1, max_value=limits.MAX_LIFE_SECONDS
+    )
+
+
+def read_manifest(actions: Any, *, tier: str) -> list[Terms]:
+    if not isinstance(actions, list) or not 1 <= len(actions) <= limits.MAX_ACTIONS:
+        message = _("A manifest is a list of 1 to 100 actions.")
+        raise InvalidBody.at("actions", code="length", message=message)
+    reader, faults, found = ManifestAction(), list[Fault](), list[dict[str, Any]]()
+    for index, action in enumerate(actions):
+        fields, own_faults = reader.check_each(action)
+        own_faults += [*_conflicts(fields, tier), *_schema_faults(fields)]
+        if "id" in fields and any(fields["id"] == other.get("id") for other in found):
+            own_faults.append(Fault(("id",), "unique", _("An earlier action has this id.")))
+        faults += [each._replace(path=("actions", index, *each.path)) for each in own_faults]
+        found.append(fields)
+        if any(each.code == "too_complex" for each in own_faults):
+            break  # each further one could take as long
+    if faults:
+        raise InvalidBody(faults)
+    return [_terms(**fields) for fields in found]
+
+
+def read_amount(terms: Terms, given: dict[str, Any], *, path: Path) -> int | None:
+    """The order's amount, which an input that fits the action's schema may carry."""
+    if terms.amount_field is None:
+        return terms.fixed_amount_cents
+    if faults := _amount_faults(terms.amount_field, given, path):
+        raise InvalidBody(faults)
+    return int(given[terms.amount_field])
+
+
+def _terms(*, amount: dict[str, Any], input_schema: Any, example_input: Any, **plain: Any) -> Terms:
+    return Terms(
+        input_schema=jsontext.dump(input_schema),
+        example_input=jsontext.dump(example_input),
+        **amount,
+        **plain,
+    )
+
+
+def _conflicts(fields: dict[str, Any], tier: str) -> Iterator[Fault]:
+    """Faults between fields that are each valid. A faulty field is absent from `fields`."""
+    mode, billing = fields.get("mode"), fields.get("billing")
+    is_billed = billing not in (None, Billing.NONE)
+    if mode and mode not in limits.MODES_OF_TIER[tier]:
+        yield Fault(("mode",), "tier", _("This mode needs a higher tier than %s.") % tier)
+    if fields.get("read_only") and is_billed:
+        yield Fault(("billing",), "conflict", _("A read-only action's billing must be none."))
+    if billing == Billing.ON_ACCEPT and mode == Mode.SYNC:
+        yield Fault(("billing",), "conflict", _("A sync action is never accepted, only completed."))
+    has_flat_fee = is_billed and fields.get("amount") == {}
+    if has_flat_fee and fields.get("fee", limits.MIN_FLAT_FEE_CENTS) < limits.MIN_FLAT_FEE_CENTS:
+        message = _("A billed action with no amount needs a fee of 100 to 10000 fen.")
+        yield Fault(("fee",), "min_value", message)
+
+
+def _schema_faults(fields: dict[str, Any]) -> list[Fault]:
+    if "input_schema" not in fields:
+        return []
+    schema, example = fields["input_schema"], fields.get("example_input")
+    if faults := schemas.schema_faults(schema, path=("input_schema",)):
+        return faults
+    if schema.get("type", "object") != "object":
+        return [Fault(("input_schema", "type"), "type", _("An input is an object."))]
+    name = fields.get("amount", {}).get("amount_field")
+    if name and not _is_required_integer(schema, name):
+        message = _("The amount's field must be top-level, required and of type integer.")
+        faults.append(Fault(("amount",), "field", message))
+    if example is not None:
+        path = ("example_input",)
+        faults += schemas.value_faults(jsontext.dump(schema), jsontext.dump(example), path=path)
+        if name and not faults:
+            faults += _amount_faults(name, example, path)
+    return faults
+
+
+def _is_required_integer(schema: dict[str, Any], name: str) -> bool:
+    declared = schema.get("properties", {}).get(name)
+    is_integer = isinstance(declared, dict) and declared.get("type") == "integer"
+    return is_integer and name in schema.get("required", ())
+
+
+def _amount_faults(name: str, given: dict[str, Any], path: Path) -> list[Fault]:
+    value = given.get(name)
+    is_number = isinstance(value, int | Decimal) and not isinstance(value, bool)
+    if is_number and 0 <= given[name] <= MAX_CENTS and value == int(given[name]):
+        return []
+    return [Fault((*path, name), "amount", _("An amount is 0 to 10^10 whole fen."))]

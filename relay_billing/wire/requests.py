@@ -1,0 +1,52 @@
+"""The requests that the platform sends to a supplier."""
+
+from typing import Any
+from uuid import UUID
+
+import msgspec
+from django.conf import settings
+
+from relay_billing.models import Supplier
+from relay_billing.vocabulary import CallKind
+from tavern.core import jsontext
+from tavern.core.outbound import SignedRequest
+from tavern.core.sealing import unseal
+from tavern.core.text import sha256
+
+CONNECT_SECONDS = 10
+
+
+def about(kind: str, *, order_id: UUID, action: str, test: bool, **more: Any) -> dict[str, Any]:
+    return {"type": kind, "order_id": order_id, "action": action, **more, "test": test}
+
+
+def invocation(
+    *, order_id: UUID, action: str, input: str, amount_cents: int | None, user_ref: str, test: bool
+) -> dict[str, Any]:
+    return about(
+        CallKind.INVOKE.value,
+        order_id=order_id,
+        action=action,
+        input=msgspec.Raw(input),
+        amount_cents=amount_cents,
+        user_ref=user_ref,
+        callback_url=f"{settings.TAVERN_BASE_URL}/v1/relay/callbacks",
+        test=test,
+    )
+
+
+def user_ref(supplier: Supplier, user_id: UUID) -> str:
+    """Lets one supplier know a returning user, and no two suppliers compare notes."""
+    return sha256(f"{supplier.user_ref_salt}:{user_id}")[:32]
+
+
+def signed(supplier: Supplier, body: dict[str, Any], *, webhook_id: str) -> SignedRequest:
+    return SignedRequest(
+        url=supplier.endpoint_url,
+        body=jsontext.encode(body),
+        id=webhook_id,
+        signing_secret=unseal(supplier.sealed_signing_secret),
+        headers={},
+        timeout_seconds=settings.RELAY_ANSWER_TIMEOUT.total_seconds(),
+        connect_timeout_seconds=CONNECT_SECONDS,
+    )
