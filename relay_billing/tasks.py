@@ -3,7 +3,7 @@ from uuid import UUID
 from celery import shared_task
 from django.utils import timezone
 
-from relay_billing.actions import alerts, calls, endings, quality
+from relay_billing.actions import alerts, calls, endings, quality, topups
 from tavern.core.background import periodic
 
 
@@ -30,3 +30,13 @@ def review_due_alerts() -> None:
 @periodic
 def refresh_due_quality() -> None:
     quality.refresh_due_quality(now=timezone.now())
+
+
+@periodic
+def close_expired_topups() -> None:
+    topups.close_expired_topups(now=timezone.now())
+
+
+@periodic
+def query_due_topups() -> None:
+    topups.query_due_topups(now=timezone.now())

@@ -21,6 +21,8 @@ SWEEPS = (
     "relay_billing.tasks.prompt_due_calls",
     "relay_billing.tasks.refresh_due_quality",
     "relay_billing.tasks.review_due_alerts",
+    "relay_billing.tasks.close_expired_topups",
+    "relay_billing.tasks.query_due_topups",
     "tavern.core.tasks.send_mail",
 )
 SCHEDULE = {

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from relay_billing.payments import merchants
 from tavern.core import environment as env
 
 # A wheel keeps templates, static and locale inside the package; a checkout keeps them beside it.
@@ -33,6 +34,9 @@ RELAY_POLL_INTERVAL = env.read("RELAY_POLL_INTERVAL", "60", env.duration)
 RELAY_SELECT_GRACE = env.read("RELAY_SELECT_GRACE", "300", env.duration)
 RELAY_DISPUTE_WINDOW = env.read("RELAY_DISPUTE_WINDOW", "259200", env.duration)
 RELAY_QUALITY_INTERVAL = env.read("RELAY_QUALITY_INTERVAL", "300", env.duration)
+RELAY_PAYMENT_TIMEOUT = env.read("RELAY_PAYMENT_TIMEOUT", "8", env.duration)
+RELAY_WECHAT = merchants.read_wechat()
+RELAY_ALIPAY = merchants.read_alipay()
 REDIS_URL = env.read("REDIS_URL", "", env.redis_url)
 SECRET_KEY = env.read("TAVERN_SECRET_KEY", "", env.secret_key) or env.generated_secret(
     TAVERN_DATA_DIR / "secret-key"
@@ -63,7 +67,9 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "tavern.core.pages.middleware.ContentSecurityPolicy",
     "django.contrib.sessions.middleware.SessionMiddleware",
+    "tavern.core.pages.middleware.chosen_language",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
@@ -81,7 +87,8 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-            ]
+            ],
+            "libraries": {"pages": "tavern.core.pages.tags"},
         },
     }
 ]
@@ -92,6 +99,7 @@ DATA_UPLOAD_MAX_MEMORY_SIZE = None  # the gateway has capped the body by then
 
 LANGUAGE_CODE = "zh-hans"
 LANGUAGES = [("zh-hans", "简体中文"), ("en", "English")]
+LANGUAGE_COOKIE_AGE = 365 * 86400
 LOCALE_PATHS = [_ASSETS / "locale"]
 TIME_ZONE = "Asia/Shanghai"
 
@@ -137,6 +145,25 @@ SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = _https
 SECURE_HSTS_SECONDS = 365 * 86400 if _https else 0
 SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if _https else None
 SECURE_REDIRECT_EXEMPT = ["^healthz$"]
+CONTENT_SECURITY_POLICY = {
+    "EXCLUDE_URL_PREFIXES": ["/v1/"],
+    "DIRECTIVES": {
+        "default-src": ["'none'"],
+        "base-uri": ["'none'"],
+        "connect-src": ["'self'"],
+        "form-action": ["'self'"],
+        "frame-ancestors": ["'none'"],
+        "img-src": ["'self'"],
+        "script-src": ["'self'"],
+        "style-src": ["'self'"],
+    },
+}
+ADMIN_CONTENT_SECURITY_ADDITIONS = {
+    "font-src": ["'self'"],
+    "img-src": ["data:"],
+    "script-src": ["'unsafe-eval'", "'unsafe-inline'"],
+    "style-src": ["'unsafe-inline'"],
+}
 AUTH_USER_MODEL = "accounts.Owner"
 AUTH_PASSWORD_VALIDATORS = [{"NAME": "tavern.accounts.rules.PasswordRule"}]
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.Argon2PasswordHasher"]
@@ -161,7 +188,7 @@ UNFOLD = {
     "SITE_SUBHEADER": "Reef Tavern",
     "SITE_ICON": f"{STATIC_URL}tavern/icon.svg",
     "SITE_FAVICONS": [{"rel": "icon", "href": f"{STATIC_URL}tavern/icon.svg"}],
-    "STYLES": [f"{STATIC_URL}tavern/tavern.css"],
+    "STYLES": [f"{STATIC_URL}tavern/admin.css"],
     "DASHBOARD_CALLBACK": "tavern.ops.admin_site.dashboard",
     "SIDEBAR": {"navigation": "tavern.ops.admin_site.navigation"},
     "COLORS": {

@@ -1,4 +1,13 @@
-from relay_billing.api import books, callbacks, manifests, ordering, search, staff, suppliers
+from relay_billing.api import (
+    books,
+    callbacks,
+    manifests,
+    ordering,
+    search,
+    staff,
+    suppliers,
+    topups,
+)
 from tavern.core.api.views import url_patterns
 
 urlpatterns = url_patterns(
@@ -6,6 +15,7 @@ urlpatterns = url_patterns(
     manifests.routes,
     callbacks.routes,
     books.routes,
+    topups.routes,
     search.routes,
     ordering.routes,
     staff.routes,

@@ -3,6 +3,7 @@ from relay_billing.models.orders import Call, Dispute, Grant, Order, OrderEvent
 from relay_billing.models.platform import Pricing, StaffAction
 from relay_billing.models.quality import Quality, QualityHour
 from relay_billing.models.suppliers import AlertState, FirstApproval, Supplier
+from relay_billing.models.topups import TopUp
 
 __all__ = [
     "AcceptanceCheck",
@@ -20,4 +21,5 @@ __all__ = [
     "QualityHour",
     "StaffAction",
     "Supplier",
+    "TopUp",
 ]

@@ -4,6 +4,7 @@ from django.core.management import BaseCommand, CommandError
 
 import ledger.audit
 import relay_billing.audit
+import relay_billing.payments.audit
 import tavern.demands.audit
 import tavern.marketplace.audit
 import tavern.trust.audit
@@ -16,6 +17,7 @@ AUDITS = (
     tavern.demands.audit,
     tavern.trust.audit,
     relay_billing.audit,
+    relay_billing.payments.audit,
 )
 
 

@@ -1,0 +1,101 @@
+"""Online top-ups, and the payment providers' notifications."""
+
+from uuid import UUID
+
+from django.http import HttpResponse
+
+from relay_billing.actions import topups
+from relay_billing.api.fields import PREFIX, Cents
+from relay_billing.credentials import OWNER_OR_SUPPLIER
+from relay_billing.errors import SupplierNotFound, WrongStatus
+from relay_billing.models import Supplier
+from relay_billing.models.topups import Channel, TopUp, TopUpStatus
+from relay_billing.payments import errors
+from relay_billing.queries.suppliers import get_own_supplier, get_readable_supplier
+from relay_billing.queries.topups import get_topup
+from tavern.accounts.credentials import OWNER
+from tavern.accounts.models import Owner
+from tavern.core.api.auth import PUBLIC
+from tavern.core.api.calls import Call
+from tavern.core.api.fields import Choice, Id, OrNull, Shape, Time
+from tavern.core.api.routes import Routes
+from tavern.core.errors import NotFound, PayloadTooLarge, RequestTimeout
+
+routes = Routes("online top-up", PREFIX)
+
+
+class NewOnlineTopUp(Shape):
+    amount_cents = Cents(min_value=1)
+    channel = Choice(Channel.values)
+
+
+class OnlineTopUp(NewOnlineTopUp):
+    id = Id()
+    status = Choice(TopUpStatus.values)
+    code_url = OrNull(help_text="Show it as a QR code. Null if the provider gave none.")
+    expires_at = Time()
+    created_at = Time()
+    paid_at = Time(allow_null=True)
+
+
+@routes.post(
+    "suppliers/<supplier_id>/topups",
+    auth=OWNER,
+    body=NewOnlineTopUp,
+    answer=OnlineTopUp,
+    status=201,
+    refusals=[
+        SupplierNotFound,
+        WrongStatus,
+        errors.OnlineTopUpOff,
+        errors.TooManyPendingTopUps,
+        errors.ProviderRefused,
+        errors.ProviderUnavailable,
+    ],
+)
+def start_online_topup(call: Call[Owner], supplier_id: UUID) -> TopUp:
+    """Get a WeChat Pay or Alipay code that tops up the balance."""
+    supplier = get_own_supplier(supplier_id, call.caller)
+    return topups.start_topup(supplier=supplier, now=call.now, **call.body)
+
+
+@routes.get(
+    "suppliers/<supplier_id>/topups/<topup_id>",
+    auth=OWNER_OR_SUPPLIER,
+    answer=OnlineTopUp,
+    refusals=[SupplierNotFound, errors.TopUpNotFound],
+)
+def read_online_topup(call: Call[Owner | Supplier], supplier_id: UUID, topup_id: UUID) -> TopUp:
+    """Read a top-up.
+
+    A `closed` one still becomes `paid` if its money arrives.
+    """
+    return get_topup(get_readable_supplier(supplier_id, call.caller), topup_id)
+
+
+@routes.post(
+    "payments/<channel>/notify",
+    auth=PUBLIC,
+    answer=None,
+    media_type="text/plain",
+    refusals=[
+        errors.InvalidNotification,
+        NotFound,
+        errors.TopUpNotFound,
+        errors.OnlineTopUpOff,
+        errors.PaymentMismatch,
+        RequestTimeout,
+        PayloadTooLarge,
+    ],
+)
+def take_payment_notification(call: Call[None], channel: str) -> HttpResponse:
+    """Take a payment provider's notification.
+
+    The channel is `wechat` or `alipay`. The body and its signature are in that provider's own
+    format. The answer is `success`, also to a repeat, which credits nothing more.
+    """
+    if channel not in Channel.values:
+        raise NotFound
+    headers, body = call.request.headers, call.request.body
+    topups.take_notification(channel=channel, headers=headers, body=body, now=call.now)
+    return HttpResponse("success", "text/plain")
