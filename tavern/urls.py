@@ -1,6 +1,7 @@
 from django.contrib import admin
 from django.urls import include, path
 from django.views.generic import TemplateView
+from django.views.i18n import set_language
 
 from tavern.core.api.views import url_patterns
 from tavern.ops import service
@@ -9,6 +10,7 @@ urlpatterns = [
     path("", include("tavern.api.urls")),
     path("", include("relay_billing.api.urls")),
     *url_patterns(service.routes),
+    path("language/", set_language, name="set_language"),
     path("admin/", admin.site.urls),
     path("", TemplateView.as_view(template_name="home.html"), name="home"),
 ]

@@ -1,0 +1,23 @@
+"""`{% load money %}`: fen and basis points as people read them."""
+
+from django import template
+
+from relay_billing.rules import money
+
+register = template.Library()
+
+
+@register.filter
+def yuan(cents: int | None) -> str:
+    return "—" if cents is None else money.with_sign(cents)
+
+
+@register.filter
+def signed_yuan(cents: int) -> str:
+    """A movement: money coming in carries a plus."""
+    return f"{'+' if cents > 0 else ''}{money.with_sign(cents)}"
+
+
+@register.filter
+def percent(rate_bp: int) -> str:
+    return money.percent(rate_bp)
