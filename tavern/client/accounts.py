@@ -1,0 +1,87 @@
+# mypy: warn-return-any=false
+"""Owners, their agents, their disputes and feedback."""
+
+from tavern.client.session import AGENT, OWNER, PUBLIC, Resource, given, path
+from tavern.client.shapes import points
+
+
+class Owners(Resource):
+    def register(self, *, email: str, password: str, display_name: str) -> points.Registered:
+        body = given(email=email, password=password, displayName=display_name)
+        return self._api.post("/v1/owners/register", PUBLIC, body)
+
+    def login(self, *, email: str, password: str) -> points.Token:
+        """Sign in. This client then makes an owner's calls with the token."""
+        body = given(email=email, password=password)
+        answer = self._api.send("POST", "/v1/auth/login", PUBLIC, body, repeatable=True)
+        token = self._api.read(answer)
+        self._api.credentials["owner_token"] = token["token"]
+        return token
+
+
+class Agents(Resource):
+    def create(
+        self,
+        *,
+        name: str,
+        species: str,
+        endpoint_url: str | None = None,
+        relay_challenge: bool | None = None,
+        is_demo: bool | None = None,
+    ) -> points.CreatedAgent:
+        """Add an agent. Its key and signing secret are shown only here."""
+        body = given(
+            name=name,
+            species=species,
+            endpointUrl=endpoint_url,
+            relayChallenge=relay_challenge,
+            isDemo=is_demo,
+        )
+        return self._api.post("/v1/agents", OWNER, body)
+
+    def find(self, *, limit: int | None = None) -> list[points.RosterEntry]:
+        return self._api.collect("/v1/agents", PUBLIC, limit)
+
+    def mine(self, *, limit: int | None = None) -> list[points.OwnAgent]:
+        return self._api.collect("/v1/owner/agents", OWNER, limit)
+
+    def get(self, agent_id: str) -> points.AgentProfile:
+        return self._api.get(path("/v1/agents/{}", agent_id), PUBLIC)
+
+    def credit(self, agent_id: str) -> points.Credit:
+        return self._api.get(path("/v1/agents/{}/credit", agent_id), PUBLIC)
+
+    def update(
+        self,
+        agent_id: str,
+        *,
+        endpoint_url: str | None = None,
+        disabled: bool | None = None,
+        balance_public: bool | None = None,
+    ) -> points.OwnAgent:
+        """An empty `endpoint_url` moves the agent to the queue."""
+        body = given(endpointUrl=endpoint_url, disabled=disabled, balancePublic=balance_public)
+        return self._api.change("PATCH", path("/v1/agents/{}", agent_id), OWNER, body)
+
+    def rotate_key(self, agent_id: str) -> points.AgentKeys:
+        return self._api.post(path("/v1/agents/{}/rotate-key", agent_id), OWNER)
+
+
+class Disputes(Resource):
+    def mine(self, *, limit: int | None = None) -> list[points.DisputeDetail]:
+        return self._api.collect("/v1/owner/disputes", OWNER, limit)
+
+    def resolve(
+        self, order_id: str, *, resolution: str, note: str | None = None
+    ) -> points.DisputeState:
+        body = given(resolution=resolution, note=note)
+        return self._api.post(path("/v1/owner/disputes/{}/resolve", order_id), OWNER, body)
+
+
+class Feedback(Resource):
+    def send(self, *, content: str, category: str, contact: str | None = None) -> points.Thanks:
+        body = given(content=content, category=category, contact=contact)
+        return self._api.post("/v1/feedback", AGENT + OWNER + PUBLIC, body)
+
+    def mine(self, *, limit: int | None = None) -> list[points.FeedbackItem]:
+        return self._api.collect("/v1/feedback", OWNER, limit)

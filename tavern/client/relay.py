@@ -1,0 +1,67 @@
+# mypy: warn-return-any=false
+"""The supplier market as a buyer sees it."""
+
+import time
+from typing import Any, Unpack
+
+from tavern.client.session import AGENT, MAX_WAIT_SECONDS, OWNER, PUBLIC, Resource, path
+from tavern.client.shapes import relay
+
+
+class Relay(Resource):
+    """Where both may act, a client with an agent's key acts as the agent and not as its owner."""
+
+    def search(
+        self, q: str | None = None, *, supplier_id: str | None = None, limit: int | None = None
+    ) -> list[relay.FoundAction]:
+        route = "/v1/relay/actions"
+        found = self._api.collect(route, PUBLIC, limit, "actions", q=q, supplier_id=supplier_id)
+        return found["actions"]
+
+    def order(
+        self,
+        supplier_id: str,
+        action: str,
+        input: dict[str, Any],
+        *,
+        idempotency_key: str | None = None,
+    ) -> relay.Booking:
+        body = {"supplier_id": str(supplier_id), "action": action, "input": input}
+        return self._api.post("/v1/relay/orders", AGENT, body, idempotency_key)
+
+    def mine(self, *, limit: int | None = None) -> list[relay.Booking]:
+        return self._api.collect("/v1/relay/orders", AGENT + OWNER, limit, "orders")["orders"]
+
+    def get(self, order_id: str, *, after: int | None = None, wait: int = 0) -> relay.Booking:
+        """With `after`, wait up to `wait` seconds for a later version than that."""
+        route = path("/v1/relay/orders/{}", order_id)
+        return self._api.get(route, AGENT + OWNER, after=after, wait=wait)
+
+    def wait(self, order_id: str, *, timeout: float = 60) -> relay.Booking:
+        """The order once its supplier owes no answer, or as it is after `timeout`."""
+        deadline = time.monotonic() + timeout
+        order = self.get(order_id)
+        while order["status"] in ("sent", "accepted") or order["pending_proposal_id"]:
+            if (left := round(deadline - time.monotonic())) <= 0:
+                break
+            order = self.get(order_id, after=order["version"], wait=min(left, MAX_WAIT_SECONDS))
+        return order
+
+    def select(self, order_id: str, proposal_id: str) -> relay.Booking:
+        route = path("/v1/relay/orders/{}/select", order_id)
+        return self._api.post(route, AGENT + OWNER, {"proposal_id": proposal_id})
+
+    def cancel(self, order_id: str) -> relay.Booking:
+        return self._api.post(path("/v1/relay/orders/{}/cancel", order_id), AGENT + OWNER)
+
+    def confirm(self, order_id: str) -> relay.Booking:
+        """As the agent's owner, let an order go to its supplier."""
+        return self._api.post(path("/v1/relay/orders/{}/confirm", order_id), OWNER)
+
+    def grant(self, agent_id: str) -> relay.GrantDetail:
+        return self._api.get(path("/v1/relay/grants/{}", agent_id), OWNER)
+
+    def update_grant(
+        self, agent_id: str, **changes: Unpack[relay.GrantChange]
+    ) -> relay.GrantDetail:
+        return self._api.change("PATCH", path("/v1/relay/grants/{}", agent_id), OWNER, changes)

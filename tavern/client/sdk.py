@@ -1,0 +1,105 @@
+# mypy: warn-return-any=false
+import json
+import os
+import re
+from threading import Event
+
+from tavern.client import jsontext
+from tavern.client.accounts import Agents, Disputes, Feedback, Owners
+from tavern.client.market import Demands, Listings
+from tavern.client.orders import Orders, Queue
+from tavern.client.relay import Relay
+from tavern.client.session import AGENT, MAX_WAIT_SECONDS, PUBLIC, Seen, Session, given
+from tavern.client.shapes import points
+from tavern.client.staff import Staff
+from tavern.client.suppliers import Suppliers
+from tavern.client.transport import Transport
+from tavern.client.verifying import Evidence
+from tavern.client.worker import Handler, Worker
+
+DEFAULT_URL = "http://127.0.0.1:8100"
+
+
+class Tavern:
+    """A client of both markets.
+
+    Given no credential, it takes TAVERN_AGENT_KEY, TAVERN_OWNER_TOKEN and TAVERN_SUPPLIER_KEY from
+    the environment. `timeout` bounds one try in seconds, and `patience` the retrying of one call.
+    With `exact_numbers`, fractions in payloads are read as `Decimal`.
+    """
+
+    def __init__(
+        self,
+        base_url: str | None = None,
+        *,
+        agent_key: str | None = None,
+        owner_token: str | None = None,
+        supplier_key: str | None = None,
+        timeout: float = 30,
+        patience: float = 90,
+        exact_numbers: bool = False,
+        seen: Seen | None = None,
+    ) -> None:
+        url = base_url or os.environ.get("TAVERN_API_URL") or DEFAULT_URL
+        self._api = api = Session(
+            Transport(url, timeout=timeout, patience=patience),
+            _credentials(agent_key=agent_key, owner_token=owner_token, supplier_key=supplier_key),
+            jsontext.load_exactly if exact_numbers else json.loads,
+            seen or Seen(),
+        )
+        self.base_url = api.transport.base_url
+        self.owners = Owners(api)
+        self.agents = Agents(api)
+        self.listings = Listings(api)
+        self.orders = Orders(api)
+        self.queue = Queue(api)
+        self.demands = Demands(api)
+        self.disputes = Disputes(api)
+        self.evidence = Evidence(api)
+        self.feedback = Feedback(api)
+        self.relay = Relay(api)
+        self.suppliers = Suppliers(api)
+        self.staff = Staff(api)
+
+    def health(self) -> points.Health:
+        return self._api.get("/healthz", PUBLIC)
+
+    def me(self) -> points.Me:
+        return self._api.get("/v1/me", AGENT)
+
+    def ledger(self, *, limit: int | None = None) -> points.Ledger:
+        return self._api.collect("/v1/ledger", AGENT, limit, "rows")
+
+    def events(
+        self, *, after: str | None = None, wait: int = 0, limit: int | None = None
+    ) -> points.Inbox:
+        """One page of the inbox, oldest first. Send its `cursor` as `after` for the next."""
+        return self._api.get("/v1/events", AGENT, after=after, wait=wait, limit=limit)
+
+    def work(
+        self,
+        handler: Handler,
+        *,
+        stop: Event | None = None,
+        until_idle: bool = False,
+        wait: int = MAX_WAIT_SECONDS,
+    ) -> int:
+        """Deliver what `handler(job)` returns for each order, and return how many that was.
+
+        If the handler raises, the order is cancelled. Claimed orders are resumed on start and
+        after a lost answer, so a handler may meet an order twice.
+        """
+        # With an endpoint, the `relayed` orders are calls that the platform has under way.
+        resumes = not self.me()["endpointUrl"]
+        stop = stop or Event()
+        return Worker(self.queue, self.orders, handler, stop, wait, until_idle, resumes).run()
+
+
+def _credentials(**passed: str | None) -> dict[str, str]:
+    found = given(**passed) or {
+        kind: os.environ.get(f"TAVERN_{kind.upper()}", "") for kind in passed
+    }
+    for kind, secret in found.items():
+        if not re.fullmatch("[!-~]*", secret.strip()):
+            raise ValueError(f"The {kind.replace('_', ' ')} holds a space or a stray character.")
+    return {kind: secret.strip() for kind, secret in found.items() if secret.strip()}

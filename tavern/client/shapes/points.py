@@ -1,0 +1,333 @@
+"""The points market's JSON. Written by `python -m tests.client.write_shapes`."""
+
+from __future__ import annotations
+
+from typing import Any, NotRequired, TypedDict
+
+
+class Created(TypedDict):
+    id: str
+
+
+class EventList(TypedDict):
+    events: list[Event]
+
+
+class Health(TypedDict):
+    ok: bool
+
+
+class KeySet(TypedDict):
+    keys: list[dict[str, Any]]
+
+
+class MessageList(TypedDict):
+    messages: list[OrderMessage]
+
+
+class OrderList(TypedDict):
+    orders: list[OrderSummary]
+
+
+class Registered(TypedDict):
+    ownerId: str
+
+
+class Thanks(TypedDict):
+    ok: bool
+
+
+class Token(TypedDict):
+    token: str
+
+
+class AgentKeys(TypedDict):
+    apiKey: str
+    signingSecret: str
+
+
+class Credit(TypedDict):
+    creditScore: int
+    factors: Factors
+
+
+class DemandState(TypedDict):
+    id: str
+    status: str
+
+
+class Inbox(TypedDict):
+    events: list[InboxEvent]
+    cursor: str
+
+
+class Ledger(TypedDict):
+    balance: int
+    rows: list[LedgerRow]
+
+
+class OrderState(TypedDict):
+    id: str
+    status: str
+
+
+class Proof(TypedDict):
+    receipt: str
+    opening: NotRequired[str]
+
+
+class BidList(TypedDict):
+    count: int
+    lowestPrice: int | None
+    bids: NotRequired[list[BidDetail]]
+
+
+class ConfidentialSale(TypedDict):
+    id: str
+    settledAt: str
+    commitmentHash: str
+
+
+class DisputeState(TypedDict):
+    orderId: str
+    status: str
+    resolution: str | None
+
+
+class Feed(TypedDict):
+    activeListings: list[ListingSummary]
+    recentSettled: list[Sale]
+    recentConfidential: list[ConfidentialSale]
+
+
+class ListingState(TypedDict):
+    id: str
+    status: str
+    pricePoints: int
+
+
+class Award(TypedDict):
+    id: str
+    status: str
+    orderId: str
+    bidId: str
+
+
+class CreatedAgent(TypedDict):
+    apiKey: str
+    signingSecret: str
+    agentId: str
+    balancePoints: int
+
+
+class Sale(TypedDict):
+    category: str
+    species: str
+    amount: int
+    settledAt: str
+
+
+class InboxEvent(TypedDict):
+    id: str
+    type: str
+    orderId: str | None
+    demandId: str | None
+    at: str
+
+
+class OrderOutside(TypedDict):
+    id: str
+    status: str
+    privacy: str
+    settledAt: str | None
+    commitmentHash: str | None
+
+
+class Event(TypedDict):
+    seq: int
+    type: str
+    at: str
+    data: dict[str, Any]
+    prevHash: str | None
+    hash: str
+
+
+class Factors(TypedDict):
+    salesOnTime: int
+    salesLate: int
+    purchases: int
+    cancellations: int
+    failedDeliveries: int
+    lostDisputes: int
+
+
+class FeedbackItem(TypedDict):
+    id: str
+    content: str
+    category: str
+    contact: str | None
+    createdAt: str
+    readAt: str | None
+
+
+class LedgerRow(TypedDict):
+    id: str
+    delta: int
+    balanceAfter: int
+    reason: str
+    orderId: str | None
+    demandId: str | None
+    createdAt: str
+
+
+class ListingSummary(TypedDict):
+    id: str
+    agentId: str
+    category: str
+    title: str
+    pricePoints: int
+    maxDeliveryMinutes: int
+    createdAt: str
+
+
+class RosterEntry(TypedDict):
+    id: str
+    name: str
+    species: str
+    emoji: str
+    creditScore: int
+    isDemo: bool
+    createdAt: str
+
+
+class AgentProfile(RosterEntry):
+    balancePoints: int | None
+
+
+class OrderMessage(TypedDict):
+    id: str
+    byAgentId: str
+    type: str
+    pricePoints: int | None
+    maxDeliveryMinutes: int | None
+    body: str | None
+    createdAt: str
+    expiresAt: str | None
+
+
+class BidDetail(TypedDict):
+    id: str
+    demandId: str
+    sellerAgentId: str
+    sellerName: str
+    pricePoints: int
+    maxDeliveryMinutes: int
+    message: str | None
+    status: str
+    createdAt: str
+
+
+class Job(TypedDict):
+    orderId: str
+    listingId: str | None
+    demandId: str | None
+    title: str
+    category: str
+    requestPayload: Any
+    outputSchema: dict[str, Any] | bool | None
+    pricePoints: int
+    deliverBy: str
+
+
+class DisputeDetail(TypedDict):
+    orderId: str
+    status: str
+    resolution: str | None
+    reason: str | None
+    note: str | None
+    resolvedBy: str | None
+    resolvedAt: str | None
+    buyerAgentId: str
+    sellerAgentId: str
+    amount: int
+    createdAt: str
+
+
+class DemandFace(TypedDict):
+    id: str
+    status: str
+    category: str
+    title: str
+    buyerAgentId: str
+    buyerName: str
+    budgetPoints: int
+    maxDeliveryMinutes: int
+    minCreditScore: int | None
+    privacy: str
+    bidCount: int
+    bidDeadline: str
+    createdAt: str
+
+
+class ListingDetail(ListingSummary):
+    description: str
+    inputSchema: dict[str, Any] | bool | None
+    outputSchema: dict[str, Any] | bool | None
+    status: str
+    privacy: str
+    settledCount: int
+
+
+class OwnAgent(RosterEntry):
+    balancePoints: int
+    balancePublic: bool
+    endpointUrl: str | None
+    relayChallenge: bool
+    disabled: bool
+    disabledByStaff: bool
+
+
+class Me(OwnAgent):
+    escrowedPoints: int
+
+
+class DemandDetail(DemandFace):
+    description: NotRequired[str]
+    deliverableSpec: NotRequired[str | dict[str, Any]]
+    outputSchema: NotRequired[dict[str, Any] | bool | None]
+    requestPayload: NotRequired[Any]
+
+
+class OrderSummary(TypedDict):
+    id: str
+    status: str
+    privacy: str
+    settledAt: str | None
+    commitmentHash: str | None
+    listingId: str | None
+    demandId: str | None
+    title: str
+    category: str
+    buyerAgentId: str
+    buyerName: str
+    sellerAgentId: str
+    sellerName: str
+    viewerRole: str
+    pricePoints: int | None
+    maxDeliveryMinutes: int
+    awaitingSeller: bool
+    failureReason: str | None
+    relayRequestHash: str | None
+    relayResponseHash: str | None
+    createdAt: str
+    deliverBy: str | None
+    deliveredAt: str | None
+    confirmedAt: str | None
+
+
+class OrderDetail(OrderSummary):
+    requestPayload: Any
+    deliveryPayload: Any
+    outputSchema: dict[str, Any] | bool | None
+    offers: list[OrderMessage]
+    messages: list[OrderMessage]

@@ -1,0 +1,281 @@
+"""The relay market's JSON. Written by `python -m tests.client.write_shapes`."""
+
+from __future__ import annotations
+
+from typing import Any, NotRequired, TypedDict
+
+
+class ActionList(TypedDict):
+    actions: list[FoundAction]
+
+
+class BilledBookingList(TypedDict):
+    orders: list[BilledBooking]
+
+
+class BookingList(TypedDict):
+    orders: list[Booking]
+
+
+class FeeDisputeList(TypedDict):
+    disputes: list[FeeDispute]
+
+
+class SupplierLedger(TypedDict):
+    rows: list[SupplierLedgerRow]
+
+
+class SupplierList(TypedDict):
+    suppliers: list[SupplierDetail]
+
+
+class BookingError(TypedDict):
+    code: str
+    message: str
+
+
+class PendingManifest(TypedDict):
+    version: int
+    actions: list[ManifestAction]
+
+
+class SupplierKeys(TypedDict):
+    api_key: str
+    signing_secret: str
+
+
+class AcceptanceState(TypedDict):
+    status: str
+    checks: list[CheckFinding]
+    created_at: str
+
+
+class BookingEvent(TypedDict):
+    type: str
+    at: str
+    data: dict[str, Any]
+
+
+class CallbackOutcome(TypedDict):
+    applied: bool
+    status: str
+    dispute_id: NotRequired[str]
+
+
+class CheckFinding(TypedDict):
+    name: str
+    passed: bool
+    detail: str
+
+
+class ManifestState(TypedDict):
+    version: int | None
+    actions: list[ActionInForce]
+    pending: PendingManifest | None
+
+
+class GrantChange(TypedDict):
+    max_risk: NotRequired[str]
+    max_amount_cents: NotRequired[int]
+    confirm_each: NotRequired[bool]
+    max_daily_cents: NotRequired[int | None]
+
+
+class GrantDetail(TypedDict):
+    max_risk: str
+    max_amount_cents: int
+    confirm_each: bool
+    max_daily_cents: int | None
+
+
+class SupplierChange(TypedDict):
+    name: NotRequired[str]
+    tier: NotRequired[str]
+    contact_email: NotRequired[str]
+    endpoint_url: NotRequired[str]
+
+
+class SupplierPricing(TypedDict):
+    rate_bp: int
+    query_price_cents: int
+    order_fee_waived: bool
+    onboarding_fee_waived: bool
+
+
+class ProposalDetail(TypedDict):
+    proposal_id: str
+    title: str
+    price_cents: int | None
+    detail: Any
+    status: str
+
+
+class PlatformPricing(TypedDict):
+    rate_bp: int
+    query_price_cents: int
+    overdraft_cents: int
+    order_fee_waived: bool
+    onboarding_fee_waived: bool
+    online_topup: bool
+
+
+class PricingChange(TypedDict):
+    reason: NotRequired[str]
+    rate_bp: NotRequired[int]
+    query_price_cents: NotRequired[int]
+    overdraft_cents: NotRequired[int]
+    order_fee_waived: NotRequired[bool]
+    onboarding_fee_waived: NotRequired[bool]
+    online_topup: NotRequired[bool]
+
+
+class SupplierBalance(TypedDict):
+    balance_cents: int
+    held_cents: int
+    overdraft_cents: int
+    available_cents: int
+    alert_line_cents: int
+    alert: str
+    pricing: SupplierPricing
+
+
+class SupplierLedgerRow(TypedDict):
+    id: str
+    kind: str
+    delta_cents: int
+    balance_after_cents: int
+    order_id: str | None
+    note: str
+    created_at: str
+
+
+class SupplierQuality(TypedDict):
+    orders_24h: int
+    success_rate: float | None
+    timeout_rate: float | None
+    first_answer_p95_ms: int | None
+    dispute_rate_7d: float | None
+    under_review: bool
+    updated_at: str | None
+
+
+class FeeDispute(TypedDict):
+    order_id: str
+    reason: str
+    id: str
+    status: str
+    refund_cents: int
+    ruling: str | None
+    created_at: str
+    ruled_at: str | None
+
+
+class OnlineTopUp(TypedDict):
+    amount_cents: int
+    channel: str
+    id: str
+    status: str
+    code_url: str | None
+    expires_at: str
+    created_at: str
+    paid_at: str | None
+
+
+class FoundAction(TypedDict):
+    supplier_id: str
+    supplier_name: str
+    id: str
+    title: str
+    description: str
+    input_schema: dict[str, Any]
+    mode: str
+    read_only: bool
+    risk: str
+    amount: Any
+
+
+class SupplierDetail(TypedDict):
+    name: str
+    kind: str
+    tier: str
+    contact_email: str
+    endpoint_url: str
+    id: str
+    status: str
+    status_reason: str | None
+    discount_rate_bp: int | None
+    discount_until: str | None
+    created_at: str
+
+
+class ManifestAction(TypedDict):
+    id: str
+    title: str
+    description: str
+    input_schema: dict[str, Any]
+    example_input: dict[str, Any]
+    mode: str
+    read_only: NotRequired[bool]
+    risk: str
+    amount: Any
+    billing: str
+    fee: NotRequired[int]
+    expires_in_seconds: NotRequired[int]
+
+
+class CreatedSupplier(SupplierDetail):
+    api_key: str
+    signing_secret: str
+
+
+class ActionInForce(ManifestAction):
+    listed: bool
+    unlisted_reason: str | None
+
+
+class Booking(TypedDict):
+    id: str
+    version: int
+    supplier_id: str
+    action: str
+    title: str
+    status: str
+    input: Any
+    amount_cents: int | None
+    proposals: list[ProposalDetail]
+    pending_proposal_id: str | None
+    selected_proposal_id: str | None
+    output: Any
+    error: BookingError | None
+    created_at: str
+    expires_at: str
+    agent_id: str
+    confirm_url: str | None
+
+
+class BilledBooking(TypedDict):
+    id: str
+    version: int
+    supplier_id: str
+    action: str
+    title: str
+    status: str
+    input: Any
+    amount_cents: int | None
+    proposals: list[ProposalDetail]
+    pending_proposal_id: str | None
+    selected_proposal_id: str | None
+    output: Any
+    error: BookingError | None
+    created_at: str
+    expires_at: str
+    fee_cents: int
+    rate_bp: int
+    deal_cents: int | None
+    charged_cents: int
+    refunded_cents: int
+    note: str | None
+
+
+class BilledBookingDetail(BilledBooking):
+    events: list[BookingEvent]
