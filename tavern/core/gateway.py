@@ -39,7 +39,7 @@ class Gateway:
         except HungUp:
             return
         except Refusal as refusal:
-            await _refuse(refusal, receive, send)
+            await refuse(refusal, receive, send)
             return
         parking = Parking()
         try:
@@ -118,12 +118,13 @@ def _without_charset(content_type: bytes) -> bytes:
     return b";".join([media_type, *kept])
 
 
-async def _refuse(refusal: Refusal, receive: Receive, send: Send) -> None:
+async def refuse(refusal: Refusal, receive: Receive, send: Send) -> None:
     body = jsontext.encode(refusal.envelope())
     headers = [
         (b"content-type", b"application/json"),
         (b"content-length", b"%d" % len(body)),
         (b"connection", b"close"),
+        *((name.encode(), value.encode()) for name, value in refusal.headers.items()),
     ]
     await send({"type": "http.response.start", "status": refusal.status, "headers": headers})
     await send({"type": "http.response.body", "body": body, "more_body": True})

@@ -1,0 +1,218 @@
+"""A restaurant at tier L3: a query, bookings with a fixed fee and a price, and one with proposals.
+
+    python restaurant.py --manifest       # prints the manifest to save
+    RELAY_SIGNING_SECRET=whsec_… RELAY_API_KEY=rsk_… python restaurant.py --port 9200
+
+It needs `pip install standardwebhooks`. It checks each signature and price, keeps every answer so
+that a repeated request books nothing twice, and calls back when a banquet is over.
+"""
+
+import argparse
+import json
+import os
+import sqlite3
+import threading
+import time
+import urllib.request
+from contextlib import closing
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.error import HTTPError
+
+from standardwebhooks import Webhook, WebhookVerificationError
+
+SET_MEAL_CENTS = 6_800  # for each guest
+ROOMS = {
+    "hall": ("大厅圆桌", 8_800),
+    "river": ("江景包间", 12_800),
+}  # title, and price for each guest
+GUESTS = {"type": "integer", "minimum": 1, "maximum": 20}
+CENTS = {"type": "integer", "minimum": 0}
+
+
+def takes(**fields):
+    return {"type": "object", "properties": fields, "required": list(fields)}
+
+
+MANIFEST = [
+    {
+        "id": "menu",
+        "title": "查看菜单",
+        "description": "套餐和包间的价格 (menu and prices)",
+        "input_schema": takes(),
+        "example_input": {},
+        "mode": "sync",
+        "read_only": True,
+        "risk": "low",
+        "amount": "none",
+        "billing": "none",
+    },
+    {
+        "id": "table",
+        "title": "预订散台",
+        "description": "到店点菜,免费留位 (reserve a table)",
+        "input_schema": takes(guests=GUESTS),
+        "example_input": {"guests": 2},
+        "mode": "sync",
+        "risk": "low",
+        "amount": "none",
+        "billing": "on_complete",
+        "fee": 200,
+    },
+    {
+        "id": "set_meal",
+        "title": "预订套餐",
+        "description": "每位 ¥68,到店付款 (set meal)",
+        "input_schema": takes(guests=GUESTS, price_cents=CENTS),
+        "example_input": {"guests": 2, "price_cents": 13_600},
+        "mode": "sync",
+        "risk": "low",
+        "amount": {"from": "input.price_cents"},
+        "billing": "on_complete",
+    },
+    {
+        "id": "banquet",
+        "title": "预订宴席",
+        "description": "按人数和预算给出方案 (banquet, with proposals)",
+        "input_schema": takes(guests=GUESTS, budget_cents=CENTS),
+        "example_input": {"guests": 8, "budget_cents": 80_000},
+        "mode": "proposals",
+        "risk": "medium",
+        "amount": {"from": "input.budget_cents"},
+        "billing": "on_complete",
+    },
+]
+
+
+def completed(text, **data):
+    return {"status": "completed", "output": {"text": text, "data": data}}
+
+
+def failed(code, message):
+    return {"status": "failed", "error": {"code": code, "message": message}}
+
+
+def invoke(name, given):
+    """The first answer to an order. A real restaurant would look in its diary here."""
+    if name == "menu":
+        return completed("套餐每位 ¥68", set_meal_cents=SET_MEAL_CENTS, rooms=ROOMS)
+    if name == "banquet":
+        offers = [
+            {"proposal_id": room, "title": title, "price_cents": cents * given["guests"]}
+            for room, (title, cents) in ROOMS.items()
+        ]
+        return {"status": "proposals", "proposals": offers}
+    if name == "set_meal" and given["price_cents"] != SET_MEAL_CENTS * given["guests"]:
+        return failed("invalid_input", "套餐每位 ¥68,金额对不上")
+    if given["guests"] > 12:
+        return failed("not_available", "12 位以上请预订宴席")
+    return completed(f"已为您留 {given['guests']} 位")
+
+
+class Restaurant:
+    """Keeps each order's latest result, which is also the answer to any repeat or poll."""
+
+    def __init__(self, database, api_key, banquet_seconds):
+        self.api_key, self.banquet_seconds = api_key, banquet_seconds
+        self.lock = threading.Lock()
+        self.db = sqlite3.connect(database, check_same_thread=False)
+        self.db.execute("CREATE TABLE IF NOT EXISTS orders (id PRIMARY KEY, result, url, ends_at)")
+
+    def answer(self, request):
+        if request["type"] == "ping":
+            return {}
+        with self.lock, self.db:
+            order_id = request["order_id"]
+            if request["type"] == "action.invoke":
+                result = json.dumps(invoke(request["action"], request["input"]))
+                row = (order_id, result, request["callback_url"])
+                self.db.execute("INSERT OR IGNORE INTO orders VALUES (?, ?, ?, NULL)", row)
+            found = self.db.execute("SELECT result FROM orders WHERE id = ?", [order_id]).fetchone()
+            if found is None:
+                return failed("not_found", "没有这个订单")
+            if request["type"] == "task.cancel":
+                return self.save(order_id, failed("cancelled", "已取消"))
+            if request["type"] == "proposal.select":
+                return self.select(request, json.loads(found[0]))
+            result = json.loads(found[0])
+            return result if self.is_over(order_id) else {"status": "selected"}
+
+    def select(self, request, result):
+        if result["status"] == "completed":  # a repeat
+            is_same = result["output"]["data"]["proposal_id"] == request["proposal_id"]
+            return {"status": "selected"} if is_same else failed("not_available", "已选其他方案")
+        prices = {each["proposal_id"]: each["price_cents"] for each in result.get("proposals", ())}
+        if prices.get(request["proposal_id"]) != request["price_cents"]:
+            return failed("invalid_input", "没有这个方案,或者价格对不上")
+        done = completed("宴席已结束,欢迎再来", proposal_id=request["proposal_id"])
+        self.save(request["order_id"], done, ends_at=time.time() + self.banquet_seconds)
+        return {"status": "selected"}
+
+    def save(self, order_id, result, ends_at=None):
+        row = (json.dumps(result), ends_at, order_id)
+        self.db.execute("UPDATE orders SET result = ?, ends_at = ? WHERE id = ?", row)
+        return result
+
+    def is_over(self, order_id):
+        query = "SELECT 1 FROM orders WHERE id = ? AND ends_at > ?"
+        return self.db.execute(query, [order_id, time.time()]).fetchone() is None
+
+    def report_banquets(self):
+        """Call back about each banquet that has ended, until the platform has heard."""
+        while True:
+            time.sleep(0.5)
+            with self.lock:
+                query = "SELECT id, result, url FROM orders WHERE ends_at <= ?"
+                ended = self.db.execute(query, [time.time()]).fetchall()
+            for order_id, result, url in ended:
+                if self.call_back(
+                    url, {"type": "order.update", "order_id": order_id} | json.loads(result)
+                ):
+                    with self.lock, self.db:
+                        self.db.execute("UPDATE orders SET ends_at = NULL WHERE id = ?", [order_id])
+
+    def call_back(self, url, body):
+        headers = {"Authorization": f"Bearer {self.api_key}"}
+        request = urllib.request.Request(url, json.dumps(body).encode(), headers)
+        try:
+            with closing(urllib.request.urlopen(request, timeout=10)):
+                return True
+        except HTTPError as refusal:
+            return refusal.code in (404, 409)  # the order is over, so trying again is no use
+        except OSError:
+            return False
+
+
+def serve(restaurant, signing_secret, port):
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            raw = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            try:
+                request = Webhook(signing_secret).verify(raw, dict(self.headers))
+            except (WebhookVerificationError, ValueError):
+                self.send_error(401, "Wrong signature")
+                return
+            body = json.dumps(restaurant.answer(request)).encode()
+            self.send_response(200)
+            self.send_header("Content-Type", "application/json")
+            self.send_header("Content-Length", str(len(body)))
+            self.end_headers()
+            self.wfile.write(body)
+
+    threading.Thread(target=restaurant.report_banquets, daemon=True).start()
+    ThreadingHTTPServer(("127.0.0.1", port), Handler).serve_forever()
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--manifest", action="store_true", help="print the manifest and stop")
+    parser.add_argument("--port", type=int, default=9200)
+    parser.add_argument("--database", default="restaurant.sqlite3")
+    parser.add_argument("--banquet-seconds", type=float, default=60)
+    options = parser.parse_args()
+    if options.manifest:
+        print(json.dumps({"actions": MANIFEST}, ensure_ascii=False, indent=2))
+    elif {"RELAY_API_KEY", "RELAY_SIGNING_SECRET"} - os.environ.keys():
+        parser.error("set RELAY_API_KEY and RELAY_SIGNING_SECRET")
+    else:
+        shop = Restaurant(options.database, os.environ["RELAY_API_KEY"], options.banquet_seconds)
+        serve(shop, os.environ["RELAY_SIGNING_SECRET"], options.port)

@@ -1,0 +1,67 @@
+"""Admits agents to /mcp, and starts the server for the first of them."""
+
+import asyncio
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any
+
+from django.db import InterfaceError, OperationalError, connection
+
+from tavern.accounts.credentials import agent_of_key
+from tavern.core.errors import MethodNotAllowed, Refusal, Unauthorized, Unavailable
+from tavern.core.gateway import App, Receive, Scope, Send, refuse
+
+PATH = "/mcp"
+
+
+class McpDoor:
+    def __init__(self, api: App, openapi_document: Callable[[], bytes]) -> None:
+        self._api, self._openapi_document = api, openapi_document
+        self._starting = asyncio.Lock()
+        self._transport: Any = None
+        self._running: asyncio.Task[None] | None = None
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            await asyncio.to_thread(_admit, scope)
+        except Refusal as refusal:
+            await refuse(refusal, receive, send)
+            return
+        async with self._starting:
+            if self._running is None:
+                await self._start()
+        await self._transport.asgi_app(scope, receive, send)
+
+    async def _start(self) -> None:
+        """The SDK takes about a second to load, which a site that never uses it is spared."""
+        self._transport = await asyncio.to_thread(
+            lambda: import_module("tavern.mcp.server").build_transport(
+                self._api, self._openapi_document()
+            )
+        )
+        started = asyncio.Event()
+
+        async def run_until_cancelled() -> None:
+            async with self._transport.run():
+                started.set()
+                await asyncio.Event().wait()
+
+        self._running = asyncio.create_task(run_until_cancelled())
+        await started.wait()
+
+
+def _admit(scope: Scope) -> None:
+    if scope["method"] != "POST":
+        refusal = MethodNotAllowed("This server is stateless: it takes POST alone.")
+        refusal.headers["Allow"] = "POST"
+        raise refusal
+    header = dict(scope["headers"]).get(b"authorization", b"").decode("latin-1")
+    scheme, _, key = header.partition(" ")
+    if scheme.lower() != "bearer":
+        raise Unauthorized("Send an agent's tv2_ key as `Authorization: Bearer …`.")
+    try:
+        agent_of_key(key.strip())
+    except (OperationalError, InterfaceError):
+        raise Unavailable from None
+    finally:
+        connection.close()
