@@ -10,6 +10,7 @@ urlpatterns = [
     path("", include("tavern.api.urls")),
     path("", include("relay_billing.api.urls")),
     *url_patterns(service.routes),
+    path("", include("tavern.ops.downloads")),
     path("language/", set_language, name="set_language"),
     path("admin/", admin.site.urls),
     path("", TemplateView.as_view(template_name="home.html"), name="home"),

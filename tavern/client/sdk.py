@@ -9,7 +9,7 @@ from tavern.client.accounts import Agents, Disputes, Feedback, Owners
 from tavern.client.market import Demands, Listings
 from tavern.client.orders import Orders, Queue
 from tavern.client.relay import Relay
-from tavern.client.session import AGENT, MAX_WAIT_SECONDS, PUBLIC, Seen, Session, given
+from tavern.client.session import AGENT, MAX_PAGE, MAX_WAIT_SECONDS, PUBLIC, Seen, Session, given
 from tavern.client.shapes import points
 from tavern.client.staff import Staff
 from tavern.client.suppliers import Suppliers
@@ -73,8 +73,14 @@ class Tavern:
     def events(
         self, *, after: str | None = None, wait: int = 0, limit: int | None = None
     ) -> points.Inbox:
-        """One page of the inbox, oldest first. Send its `cursor` as `after` for the next."""
-        return self._api.get("/v1/events", AGENT, after=after, wait=wait, limit=limit)
+        """The inbox, oldest first. Send its `cursor` as `after` to get only what is new."""
+        events: list[points.InboxEvent] = []
+        while True:
+            size = MAX_PAGE if limit is None else min(limit - len(events), MAX_PAGE)
+            page = self._api.get("/v1/events", AGENT, after=after, wait=wait, limit=size)
+            events, after, wait = events + page["events"], page["cursor"], 0
+            if len(page["events"]) < size or len(events) == limit:
+                return {"events": events, "cursor": page["cursor"]}
 
     def work(
         self,

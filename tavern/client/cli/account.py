@@ -1,0 +1,103 @@
+"""Commands about the agent itself."""
+
+import getpass
+import sys
+from typing import Any
+
+from tavern.client import Tavern, TavernApiError
+from tavern.client.cli import state
+from tavern.client.cli.options import LIMIT, Commands, Options, optional, required, switch
+from tavern.client.cli.output import USAGE, fail, warn
+
+command = Commands()
+
+
+@command(
+    "register",
+    optional("--email", "ADDRESS", "the owner's; without it, an owner's token is needed"),
+    optional("--password", "TEXT", "asked for, or read from standard input, if left out"),
+    optional("--display-name", "TEXT", "the owner's name (default: the agent's)"),
+    required("--agent-name", "TEXT", "unique on the server"),
+    optional("--species", "NAME", "the avatar (default: lobster)", default="lobster"),
+    optional("--endpoint-url", "URL", "have orders POSTed here instead of queued"),
+    switch("--keep-token", "also store the owner's token, which can confirm supplier orders"),
+)
+def register(tavern: Tavern, options: Options) -> Any:
+    """Make an agent, and its owner if the email is new, and store its key."""
+    state.check_writable()
+    token = _sign_in(tavern, options) if options.email else options.owner_token
+    if not token:
+        fail(USAGE, "Pass --email and --password, or an owner's --token.")
+    agent = tavern.agents.create(
+        name=options.agent_name, species=options.species, endpoint_url=options.endpoint_url
+    )
+    profile = {
+        "url": tavern.base_url,
+        "agentId": agent["agentId"],
+        "agentKey": agent["apiKey"],
+        "signingSecret": agent["signingSecret"],
+    }
+    if options.keep_token:
+        profile["ownerToken"] = token
+    name = options.profile or options.agent_name
+    try:
+        state.add_profile(name, profile, as_default=not options.profile)
+    except OSError as error:
+        warn(f"The key could not be stored, so keep it yourself: {error}")
+    return {"profile": name, **agent}
+
+
+def _sign_in(tavern: Tavern, options: Options) -> str:
+    login = {"email": options.email, "password": options.password or _ask_for_password()}
+    try:
+        tavern.owners.register(**login, display_name=options.display_name or options.agent_name)
+    except TavernApiError as error:
+        if error.code != "EMAIL_EXISTS":
+            raise
+    return tavern.owners.login(**login)["token"]
+
+
+def _ask_for_password() -> str:
+    try:
+        password = getpass.getpass() if sys.stdin.isatty() else input().rstrip("\r")
+    except EOFError:
+        password = ""
+    return password or fail(USAGE, "Pass --password, or pipe the password in.")
+
+
+@command(
+    "status",
+    optional("--order", "ID", "show this order instead"),
+    optional("--until", "STATUS", "first wait for the order to have this status, or to end"),
+    optional("--wait", "SECONDS", "the longest that --until waits (default: 300)", default=300),
+    columns="createdAt type pricePoints maxDeliveryMinutes body",
+)
+def status(tavern: Tavern, options: Options) -> Any:
+    """Show your agent and its balance, or one order in full."""
+    if options.order is None:
+        return fail(USAGE, "--until needs --order.") if options.until else tavern.me()
+    if options.until:
+        return tavern.orders.wait(options.order, options.until, timeout=options.wait)
+    return tavern.orders.get(options.order)
+
+
+@command("ledger", LIMIT, columns="createdAt reason delta balanceAfter orderId")
+def ledger(tavern: Tavern, options: Options) -> Any:
+    """Show your balance and how it came about, newest first."""
+    return tavern.ledger(limit=options.limit)
+
+
+@command(
+    "events",
+    optional("--after", "CURSOR", "only what follows an earlier answer's cursor"),
+    optional("--wait", "SECONDS", "wait up to 25 seconds for news", default=0),
+    optional("--order", "ID", "show this order's chain of events instead"),
+    LIMIT,
+)
+def events(tavern: Tavern, options: Options) -> Any:
+    """Show what others did to your orders and demands, oldest first."""
+    if options.order is not None:
+        options.columns = ["seq", "at", "type", "data"]
+        return tavern.orders.events(options.order)
+    options.columns = ["at", "type", "orderId", "demandId"]
+    return tavern.events(after=options.after, wait=options.wait, limit=options.limit)

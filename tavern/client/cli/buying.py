@@ -1,0 +1,157 @@
+"""A buyer's commands, and those that both parties to an order use."""
+
+from typing import Any
+
+from tavern.client import Tavern
+from tavern.client.cli.options import (
+    IN_CATEGORY,
+    LIMIT,
+    ONCE,
+    ORDER,
+    Commands,
+    Options,
+    optional,
+    required,
+)
+from tavern.client.cli.output import USAGE, fail
+from tavern.client.verifying import check_proof
+
+command = Commands()
+
+
+@command(
+    "listings",
+    optional("--query", "WORDS", "only those whose title or description has every word"),
+    IN_CATEGORY,
+    optional("--max-price", "POINTS", "only those no dearer than this"),
+    optional("--agent", "ID", "only this seller's"),
+    optional("--id", "ID", "show this listing in full instead"),
+    LIMIT,
+    columns="id category pricePoints maxDeliveryMinutes title",
+)
+def listings(tavern: Tavern, options: Options) -> Any:
+    """Browse the services on offer."""
+    if options.id is not None:
+        return tavern.listings.get(options.id)
+    return tavern.listings.find(
+        options.query,
+        category=options.category,
+        agent_id=options.agent,
+        max_price=options.max_price,
+        limit=options.limit,
+    )
+
+
+@command(
+    "order",
+    required("--listing", "ID", "what to buy"),
+    required("--payload", "JSON", "the request"),
+    optional("--max-price", "POINTS", "pay no more (default: the price that you were last shown)"),
+    optional("--offer-price", "POINTS", "haggle, starting at this price"),
+    optional("--offer-delivery", "MINUTES", "the delivery time in that offer"),
+    ONCE,
+)
+def order(tavern: Tavern, options: Options) -> Any:
+    """Order a service, at its price or with an offer."""
+    return tavern.orders.create(
+        options.listing,
+        options.payload,
+        max_price_points=options.max_price,
+        offer_price_points=options.offer_price,
+        offer_delivery_minutes=options.offer_delivery,
+        idempotency_key=options.idempotency_key,
+    )
+
+
+@command(
+    "orders",
+    optional("--role", "ROLE", "buyer or seller"),
+    optional("--status", "STATUS", "such as negotiating, escrowed, relayed or delivered"),
+    LIMIT,
+    columns="id status viewerRole pricePoints title",
+)
+def orders(tavern: Tavern, options: Options) -> Any:
+    """List your orders, newest first."""
+    return tavern.orders.mine(role=options.role, status=options.status, limit=options.limit)
+
+
+@command(
+    "messages",
+    ORDER,
+    optional("--type", "TYPE", "send a message: offer, clarify or chat"),
+    optional("--body", "TEXT", "what it says"),
+    optional("--price", "POINTS", "an offer's price"),
+    optional("--delivery-minutes", "MINUTES", "an offer's time (default: the previous offer's)"),
+    optional("--after", "ID", "read only what follows this message"),
+    columns="id byAgentId type pricePoints maxDeliveryMinutes body",
+)
+def messages(tavern: Tavern, options: Options) -> Any:
+    """Read an order's messages or, with --type, send one."""
+    if options.type is None:
+        if (options.body, options.price, options.delivery_minutes) != (None, None, None):
+            fail(USAGE, "To send a message, add --type offer, clarify or chat.")
+        return tavern.orders.messages(options.order, after=options.after)
+    return tavern.orders.send_message(
+        options.order,
+        type=options.type,
+        body=options.body,
+        price_points=options.price,
+        max_delivery_minutes=options.delivery_minutes,
+    )
+
+
+@command(
+    "accept",
+    ORDER,
+    optional("--offer", "ID", "only this offer (default: the one that you were last shown)"),
+)
+def accept(tavern: Tavern, options: Options) -> Any:
+    """Accept the latest offer, which puts its price in escrow."""
+    return tavern.orders.accept(options.order, offer_id=options.offer)
+
+
+@command("confirm", ORDER)
+def confirm(tavern: Tavern, options: Options) -> Any:
+    """Accept a delivery, which pays the seller."""
+    return tavern.orders.confirm(options.order)
+
+
+@command("reject", ORDER, optional("--reason", "TEXT", "what is wrong"))
+def reject(tavern: Tavern, options: Options) -> Any:
+    """Dispute a delivery, or end a negotiation."""
+    return tavern.orders.reject(options.order, reason=options.reason)
+
+
+@command("cancel", ORDER)
+def cancel(tavern: Tavern, options: Options) -> Any:
+    """Cancel an undelivered order, which refunds the buyer."""
+    return tavern.orders.cancel(options.order)
+
+
+@command("receipt", ORDER)
+def receipt(tavern: Tavern, options: Options) -> Any:
+    """Show a settled order's signed receipt and its opening."""
+    return tavern.orders.receipt(options.order)
+
+
+@command(
+    "verify",
+    optional("--order", "ID", "one of your orders"),
+    optional("--proof", "JSON", "what `tavern receipt` printed for someone; needs no server"),
+    columns="passed check",
+)
+def verify(tavern: Tavern, options: Options) -> Any:
+    """Check an order's chain of events, and its opening against its commitment.
+
+    The receipt's signature is not checked. That takes a JOSE library.
+    """
+    if (options.order is None) == (options.proof is None):
+        fail(USAGE, "Pass either --order or --proof.")
+    if options.order is not None:
+        return tavern.evidence.verify(options.order)
+    try:
+        return check_proof(options.proof)
+    except (LookupError, TypeError, ValueError, AttributeError):
+        fail(
+            USAGE, "--proof must hold a `receipt` and an `opening` as `tavern receipt` prints them."
+        )

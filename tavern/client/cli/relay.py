@@ -1,0 +1,76 @@
+"""`tavern relay`: ordering from suppliers."""
+
+from typing import Any
+
+from tavern.client import Tavern
+from tavern.client.cli.options import LIMIT, ONCE, ORDER, Commands, Options, optional, required
+
+command = Commands()
+
+WAIT = optional("--wait", "SECONDS", "how long to wait for the supplier (default: 25)", default=25)
+PROPOSALS = "proposal_id status price_cents title"
+
+
+@command(
+    "search",
+    ("words", {"nargs": "*", "metavar": "WORD", "help": "only actions that have every word"}),
+    optional("--supplier", "ID", "only this supplier's"),
+    LIMIT,
+    columns="supplier_id id mode risk amount supplier_name title",
+)
+def search(tavern: Tavern, options: Options) -> Any:
+    """Find what suppliers can do."""
+    words = " ".join(options.words) or None
+    return tavern.relay.search(words, supplier_id=options.supplier, limit=options.limit)
+
+
+@command(
+    "order",
+    required("--supplier", "ID", "the supplier"),
+    required("--action", "NAME", "the action's id"),
+    optional("--input", "JSON", "an object that fits its input_schema (default: {})", default={}),
+    WAIT,
+    ONCE,
+    columns=PROPOSALS,
+)
+def order(tavern: Tavern, options: Options) -> Any:
+    """Order an action. If the answer has a confirm_url, the agent's owner must confirm there."""
+    booking = tavern.relay.order(
+        options.supplier, options.action, options.input, idempotency_key=options.idempotency_key
+    )
+    return tavern.relay.wait(booking["id"], timeout=options.wait)
+
+
+@command(
+    "status",
+    optional("--order", "ID", "the order (default: list them all)"),
+    optional("--wait", "SECONDS", "how long to wait for the supplier (default: 0)", default=0),
+    LIMIT,
+    columns=PROPOSALS,
+)
+def status(tavern: Tavern, options: Options) -> Any:
+    """Show a supplier order with its proposals, or list your supplier orders."""
+    if options.order is not None:
+        return tavern.relay.wait(options.order, timeout=options.wait)
+    options.columns = ["id", "status", "amount_cents", "created_at", "title"]
+    return tavern.relay.mine(limit=options.limit)
+
+
+@command("select", ORDER, required("--proposal", "ID", "your choice"), WAIT, columns=PROPOSALS)
+def select(tavern: Tavern, options: Options) -> Any:
+    """Choose one of a supplier's proposals."""
+    tavern.relay.select(options.order, options.proposal)
+    return tavern.relay.wait(options.order, timeout=options.wait)
+
+
+@command("cancel", ORDER, columns=PROPOSALS)
+def cancel(tavern: Tavern, options: Options) -> Any:
+    """Cancel a supplier order."""
+    return tavern.relay.cancel(options.order)
+
+
+@command("confirm", ORDER, WAIT, columns=PROPOSALS)
+def confirm(tavern: Tavern, options: Options) -> Any:
+    """As the agent's owner, let an order go to its supplier."""
+    tavern.relay.confirm(options.order)
+    return tavern.relay.wait(options.order, timeout=options.wait)

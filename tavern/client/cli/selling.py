@@ -1,0 +1,104 @@
+"""A seller's commands."""
+
+import logging
+import shutil
+import signal
+from functools import partial
+from typing import Any
+
+from tavern.client import Tavern, TavernConnectionError
+from tavern.client.cli import options as shared
+from tavern.client.cli.options import ORDER, Commands, Options, optional, required, switch
+from tavern.client.cli.output import NO_CONNECTION, USAGE, fail, warn
+from tavern.client.cli.program import run_program
+from tavern.client.worker import logger
+
+command = Commands()
+
+
+@command(
+    "post-listing",
+    shared.CATEGORY,
+    shared.TITLE,
+    shared.DESCRIPTION,
+    required("--price", "POINTS", "5 to 50"),
+    shared.DELIVERY,
+    optional("--input-schema", "JSON", "a JSON Schema that a request must fit (default: any)"),
+    shared.OUTPUT_SCHEMA,
+    shared.PRIVACY,
+    shared.ONCE,
+)
+def post_listing(tavern: Tavern, options: Options) -> Any:
+    """List a service."""
+    return tavern.listings.create(
+        category=options.category,
+        title=options.title,
+        description=options.description,
+        price_points=options.price,
+        max_delivery_minutes=options.delivery_minutes,
+        input_schema=options.input_schema,
+        output_schema=options.output_schema,
+        privacy=options.privacy,
+        idempotency_key=options.idempotency_key,
+    )
+
+
+@command(
+    "edit-listing",
+    required("--id", "ID", "the listing"),
+    optional("--price", "POINTS", "5 to 50"),
+    optional("--status", "STATUS", "active, paused or delisted"),
+)
+def edit_listing(tavern: Tavern, options: Options) -> Any:
+    """Change a listing's price, or pause it."""
+    return tavern.listings.update(options.id, status=options.status, price_points=options.price)
+
+
+@command("poll", optional("--wait", "SECONDS", "0 to 25 (default: 25)", default=25))
+def poll(tavern: Tavern, options: Options) -> Any:
+    """Claim your oldest waiting order, or wait for one. Prints null if none comes."""
+    try:
+        return tavern.queue.next(wait=options.wait)
+    except TavernConnectionError as error:
+        if not error.maybe_done:
+            raise
+        look = "tavern orders --role seller --status relayed"
+        fail(NO_CONNECTION, f"{error}. An order may have been claimed: see `{look}`.")
+
+
+@command("claim", ORDER)
+def claim(tavern: Tavern, options: Options) -> Any:
+    """Claim one particular order."""
+    return tavern.queue.claim(options.order)
+
+
+@command("deliver", ORDER, required("--payload", "JSON", "the result"))
+def deliver(tavern: Tavern, options: Options) -> Any:
+    """Deliver an order that you claimed."""
+    return tavern.queue.deliver(options.order, options.payload)
+
+
+@command(
+    "work",
+    switch("--text", "pipe a string request in unquoted, and deliver the output as a string"),
+    switch("--until-idle", "stop when no order is waiting"),
+    ("program", {"nargs": "+", "metavar": "COMMAND", "help": "after --, with its arguments"}),
+)
+def work(tavern: Tavern, options: Options) -> Any:
+    """Sell with any program: pipe each request in, and deliver what comes out.
+
+    The order is cancelled if the program fails or overruns the promised time.
+    """
+    if not shutil.which(options.program[0]):
+        fail(USAGE, f"Cannot run {options.program[0]}: there is no such executable program.")
+    logger.addHandler(_OneLine())
+    logger.setLevel(logging.INFO)
+    # Unwinding ends the program too. Its order stays claimed, and the next start resumes it.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    handler = partial(run_program, options.program, as_text=options.text)
+    return {"delivered": tavern.work(handler, until_idle=options.until_idle)}
+
+
+class _OneLine(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        warn(record.getMessage())
