@@ -1,6 +1,8 @@
 """The books in the admin, where they can be read and nothing else."""
 
+from decimal import Decimal
 from typing import Any
+from urllib.parse import urlencode
 
 from django.contrib import admin
 from django.db.models import Model, Sum
@@ -10,7 +12,10 @@ from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 from unfold.admin import ModelAdmin
 
-from ledger.models import Account, Entry
+from ledger.models import Account, Entry, Unit
+
+# What each `Entry.reason` is called. The apps that post entries own the reasons, and add them here.
+REASON_WORDS: dict[str, object] = {}
 
 
 class ReadOnlyAdmin(ModelAdmin):  # type: ignore[misc]
@@ -38,27 +43,48 @@ class ReadOnlyAdmin(ModelAdmin):  # type: ignore[misc]
         return lookup.removesuffix("__exact") in names
 
 
+def rows_url(model: type[Model], **condition: object) -> str:
+    """The list of `model`, narrowed by one of its `link_filters`."""
+    name = f"admin:{model._meta.app_label}_{model._meta.model_name}_changelist"
+    return f"{reverse(name)}?{urlencode(condition)}"
+
+
 def link_to_rows(model: type[Model], **condition: object) -> str:
-    """Link to the list of `model`, narrowed by one of its `link_filters`."""
-    [(name, value)] = condition.items()
-    url = reverse(f"admin:{model._meta.app_label}_{model._meta.model_name}_changelist")
-    return format_html('<a class="text-link" href="{}?{}={}">{}</a>', url, name, value, _("Show"))
+    url = rows_url(model, **condition)
+    return format_html('<a class="text-link" href="{}">{}</a>', url, _("Show"))
+
+
+def _amount(figure: int | None, account: Account, plus: str = "") -> str:
+    if figure is None:
+        return "-"
+    sign = "-" if figure < 0 else plus
+    if account.unit == Unit.FEN:
+        return f"{sign}¥{Decimal(abs(figure)).scaleb(-2):,}"
+    return f"{sign}{abs(figure):,} {account.get_unit_display()}"
 
 
 @admin.register(Account)
 class AccountAdmin(ReadOnlyAdmin):
     icon = "account_balance"
-    list_display = ["name", "unit", "balance", "floor"]
+    list_display = ["name", "running_balance", "lowest"]
     list_filter = ["unit"]
     search_fields = ["name", "^id"]
     ordering = ["name"]
-    fields = readonly_fields = ["name", "id", "unit", "present_balance", "floor", "statement"]
+    fields = readonly_fields = ["name", "id", "present_balance", "lowest", "statement"]
 
     @admin.display(description=_("balance"))
-    def present_balance(self, account: Account) -> int:
+    def present_balance(self, account: Account) -> str:
         if account.balance is not None:
-            return account.balance
-        return int(account.entries.aggregate(total=Sum("delta", default=0))["total"])
+            return _amount(account.balance, account)
+        return _amount(account.entries.aggregate(total=Sum("delta", default=0))["total"], account)
+
+    @admin.display(description=_("balance"), ordering="balance")
+    def running_balance(self, account: Account) -> str:
+        return _amount(account.balance, account)
+
+    @admin.display(description=_("lowest balance allowed"))
+    def lowest(self, account: Account) -> str:
+        return _amount(account.floor, account)
 
     @admin.display(description=_("entries"))
     def statement(self, account: Account) -> str:
@@ -68,7 +94,7 @@ class AccountAdmin(ReadOnlyAdmin):
 @admin.register(Entry)
 class EntryAdmin(ReadOnlyAdmin):
     icon = "receipt_long"
-    list_display = ["created_at", "account", "amount", "balance_after", "reason"]
+    list_display = ["created_at", "account", "cause", "amount", "balance"]
     list_select_related = ["account"]
     link_filters = ("account", "subject_id")
     search_fields = ["key", "account__name"]
@@ -77,8 +103,8 @@ class EntryAdmin(ReadOnlyAdmin):
         "created_at",
         "account",
         "amount",
-        "balance_after",
-        "reason",
+        "balance",
+        "cause",
         "note",
         "key",
         "leg",
@@ -88,4 +114,12 @@ class EntryAdmin(ReadOnlyAdmin):
 
     @admin.display(description=_("amount"), ordering="delta")
     def amount(self, entry: Entry) -> str:
-        return f"{entry.delta:+,} {entry.account.get_unit_display()}"
+        return _amount(entry.delta, entry.account, plus="+")
+
+    @admin.display(description=_("balance after"))
+    def balance(self, entry: Entry) -> str:
+        return _amount(entry.balance_after, entry.account)
+
+    @admin.display(description=_("kind"), ordering="reason")
+    def cause(self, entry: Entry) -> str:
+        return str(REASON_WORDS.get(entry.reason, entry.reason))

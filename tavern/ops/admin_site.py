@@ -6,14 +6,17 @@ from django.contrib import admin
 from django.db.models import Count, Min
 from django.http import HttpRequest
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from relay_billing.admin.finance import finance_panel
 from tavern.core.admin.queues import Queue
 from tavern.core.admin.records import RecordAdmin, registered_pages
+from tavern.ops import health
 
 
 def dashboard(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
-    """Add each queue whose rows this member of staff may see."""
+    """Add the queues and figures that this member of staff may see."""
     queues = [
         _measure(queue, pages, request)
         for pages in registered_pages()
@@ -21,12 +24,19 @@ def dashboard(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
         for queue in pages.queues
     ]
     waiting = sum(queue["count"] for queue in queues)
-    return context | {"title": _("Overview"), "queues": queues, "waiting": waiting}
+    context |= {"title": _("Overview"), "queues": queues, "waiting": waiting}
+    now = timezone.now()
+    if queues:
+        context |= {"lag": health.sweep_lag(now), "mail": health.mail_backlog()}
+    if request.user.has_perm("ledger.view_entry"):
+        context["finance"] = finance_panel(request.GET.get("month", ""), now)
+    return context
 
 
 def navigation(request: HttpRequest) -> list[dict[str, Any]]:
     """Group the pages by section. An app that is not named here gets a section of its own."""
     sections = {
+        "relay_billing": _("Supplier market"),
         **dict.fromkeys(["marketplace", "negotiation", "demands", "trust"], _("Points market")),
         **dict.fromkeys(["accounts", "feedback"], _("Owners and agents")),
         "ledger": _("Ledger"),

@@ -1,8 +1,11 @@
 import pytest
-from django.contrib.auth.models import Permission
 from django.test import Client
 
 from tavern.accounts.models import Owner
+from tests.admin.pages import permission
+from tests.support.booking import relay
+
+__all__ = ["relay"]
 
 
 @pytest.fixture
@@ -12,7 +15,7 @@ def browser_of(market):
     def sign_in(*codenames, **flags):
         owner = Owner.objects.get(email=market.new_owner().email)
         Owner.objects.filter(id=owner.id).update(**{"is_staff": True, **flags})
-        owner.user_permissions.set(Permission.objects.get(codename=name) for name in codenames)
+        owner.user_permissions.set(map(permission, codenames))
         browser = Client(headers={"host": "localhost"})
         browser.force_login(owner)
         browser.owner = owner

@@ -1,28 +1,52 @@
 """The admin's addresses, and a row for each of its pages."""
 
+import re
 from datetime import timedelta
 
 from django.apps import apps
 from django.contrib import admin
 from django.contrib.admin.models import LogEntry
-from django.contrib.auth.models import Group
+from django.contrib.auth.models import Group, Permission
 from django.urls import reverse
 from django.utils import timezone
 
+from relay_billing.models import Pricing, TopUp
 from tests.support.api import PASSWORD, OwnerClient, answer, fresh_name
+from tests.support.booking import COMPLETED, Relay, action, offers
 from tests.support.trading import buy, list_service
 
 MODELS = [model for model in apps.get_models() if admin.site.is_registered(model)]
+LISTED = [model for model in MODELS if model is not Pricing]  # which is one page, with no list
 
 
 def url(model, page, *arguments):
     return reverse(f"admin:{model._meta.app_label}_{model._meta.model_name}_{page}", args=arguments)
 
 
+def permission(name):
+    """Where both markets have a codename, it is the points market's unless its app is named."""
+    app, _, codename = name.rpartition(".")
+    found = {
+        each.content_type.app_label: each for each in Permission.objects.filter(codename=codename)
+    }
+    return found[app] if app else found.get("marketplace") or found.popitem()[1]
+
+
 def page_text(browser, address):
     response = browser.get(address)
     assert response.status_code == 200, address
     return response.text
+
+
+def hidden_fields(browser, address):
+    """What the form at this address carries without showing it."""
+    text = page_text(browser, address)
+    return dict(re.findall(r'<input type="hidden" name="(\w+)" value="(.*?)"', text))
+
+
+def submit(browser, address, **typed):
+    """Open a form and send it, as a browser would."""
+    return browser.post(address, hidden_fields(browser, address) | {"reason": "核实过"} | typed)
 
 
 def staff_log():
@@ -68,13 +92,33 @@ def fill_every_page(market, root, words="text"):
     feedback = {"category": words, "content": words, "contact": words}
     answer(buyer.owner.post("/v1/feedback", feedback), 201)
     Group.objects.create(name=fresh_name(words))
+    fill_the_supplier_market(Relay(market, OwnerClient(market.http, root.owner.email)), words)
+
+
+def fill_the_supplier_market(relay, words):
+    terms = {"title": words, "description": words, "mode": "proposals"}
+    terms["example_input"] = {"price_cents": 1, words: words}
+    shop = relay.live_supplier(action(**terms), name=words)
+    listing = offers(a=9_000)
+    listing["proposals"][0]["title"] = words
+    order = shop.order(relay.new_buyer()).answer(listing)
+    answer(order.select("a"))
+    order.answer(COMPLETED | {"output": {"text": words}})
+    answer(order.dispute(words), 201)
+    answer(shop.publish(action(**terms | {"title": f"{words}2"}), action("new", **terms)))
+    answer(shop.staff_post("actions/book/delist", reason=words))
+    answer(shop.staff_post("suspend", reason=words))
+    relay.set_pricing(overdraft_cents=6_000, reason=words)
+    times = dict.fromkeys(["created_at", "expires_at"], timezone.now())
+    TopUp.objects.create(supplier_id=shop.id, channel="alipay", amount_cents=100, **times)
 
 
 def every_page():
     """The front page, and each list, row, history and action form."""
     yield "/admin/"
     for model in MODELS:
-        yield url(model, "changelist")
+        if model in LISTED:
+            yield url(model, "changelist")
         pages = ["change", "history"]
         pages += [
             each.slug for each in getattr(admin.site.get_model_admin(model), "staff_actions", ())

@@ -4,12 +4,13 @@ from html import unescape
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from relay_billing.models import Supplier
 from tavern.accounts.models import Agent, Owner
 from tavern.demands.models import Demand
 from tavern.marketplace.models import Order
 from tavern.negotiation.models import Negotiation
 from tavern.ops.failures import server_error
-from tests.admin.pages import MODELS, every_page, fill_every_page, page_text, url
+from tests.admin.pages import LISTED, MODELS, every_page, fill_every_page, page_text, url
 from tests.support.api import answer
 from tests.support.trading import buy
 
@@ -23,17 +24,18 @@ def test_every_page_renders_with_markup_as_text_and_without_secrets(market, root
         *Agent.objects.values_list("key_hash", flat=True),
         *Agent.objects.values_list("sealed_signing_secret", flat=True),
         *Order.objects.exclude(commitment_salt="").values_list("commitment_salt", flat=True),
+        *Supplier.objects.values_list("key_hash", "sealed_signing_secret", "user_ref_salt").get(),
     ]
 
     pages = {address: page_text(root, address) for address in every_page()}
 
     assert [address for address, text in pages.items() if "<xss" in text] == []
     assert [address for address, text in pages.items() if any(s in text for s in secrets)] == []
-    assert [model for model in MODELS if "&lt;xss" not in pages[url(model, "changelist")]] == []
+    assert [model for model in LISTED if "&lt;xss" not in pages[url(model, "changelist")]] == []
 
 
 def test_every_list_renders_before_any_trade_and_can_be_searched(root):
-    for model in MODELS:
+    for model in LISTED:
         page_text(root, url(model, "changelist"))
         assert "暂无记录" in page_text(root, url(model, "changelist") + "?q=nothing%25'")
 
@@ -54,7 +56,7 @@ def test_every_link_to_a_narrowed_list_opens(market, root):
 
 def list_queries(browser):
     queries = {}
-    for address in ["/admin/", *(url(model, "changelist") for model in MODELS)]:
+    for address in ["/admin/", *(url(model, "changelist") for model in LISTED)]:
         with CaptureQueriesContext(connection) as captured:
             page_text(browser, address)
         queries[address] = [query["sql"] for query in captured]
@@ -76,7 +78,7 @@ def test_no_list_reads_a_payload_or_a_schema(market, root):
 
     queries = list_queries(root)
 
-    bulky = re.compile("_payload|put_schema|deliverable_spec")
+    bulky = re.compile('_payload|put_schema|deliverable_spec|actions_json|"(in|out)put"')
     assert [address for address, sql in queries.items() if bulky.search(" ".join(sql))] == []
 
 

@@ -1,9 +1,18 @@
 import pytest
-from django.contrib.auth.models import Group, Permission
+from django.contrib.auth.models import Group
 
+from relay_billing.models import Supplier
 from tavern.accounts.models import Agent, Owner
 from tavern.marketplace.models import Dispute, Order
-from tests.admin.pages import MODELS, every_page, fill_every_page, page_text, staff_log, url
+from tests.admin.pages import (
+    MODELS,
+    every_page,
+    fill_every_page,
+    page_text,
+    permission,
+    staff_log,
+    url,
+)
 from tests.support.api import refusal
 from tests.support.trading import buy
 
@@ -61,6 +70,7 @@ def test_the_lists_do_not_delete_either(root, customer):
         (Owner, "password__startswith"),
         (Agent, "key_hash__startswith"),
         (Agent, "owner__password__startswith"),
+        (Supplier, "key_hash__startswith"),
         (Order, "commitment_salt__startswith"),
     ],
 )
@@ -99,7 +109,7 @@ def test_support_staff_can_bar_an_owner_but_grant_no_power(browser_of, buyer, cu
         "is_staff": "on",
         "is_superuser": "on",
         "groups": Group.objects.create(name="finance").id,
-        "user_permissions": Permission.objects.get(codename="rule_dispute").id,
+        "user_permissions": permission("rule_dispute").id,
     }
 
     support.post(url(Owner, "change", customer.id), form)
@@ -123,8 +133,8 @@ def test_only_a_superuser_edits_staff_or_groups(browser_of, root):
 
 
 def test_a_superuser_appoints_staff_through_a_group_and_gives_reasons(root, customer):
-    permission = Permission.objects.get(codename="rule_dispute")
-    root.post(url(Group, "add"), {"name": "仲裁", "permissions": permission.id, "reason": "New"})
+    ruling = permission("rule_dispute")
+    root.post(url(Group, "add"), {"name": "仲裁", "permissions": ruling.id, "reason": "New"})
     form = {"display_name": "店主", "is_active": "on", "is_staff": "on"}
     form["groups"] = Group.objects.get().id
 

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, ClassVar
+from uuid import uuid4
 
 from django import forms
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminTextareaWidget
 
-from tavern.core.errors import Refusal
+from tavern.core.errors import InvalidBody, Refusal
 from tavern.core.text import MAX_PROSE
 
 if TYPE_CHECKING:
@@ -35,17 +36,32 @@ class StaffAction(forms.Form):
     title: ClassVar[StrOrPromise]
     consequence: ClassVar[StrOrPromise]
     is_drastic: ClassVar[bool] = False
+    # Its button stands back, so that those for the work in hand stand out.
+    is_occasional: ClassVar[bool] = False
 
     reason = reason_field()
+    # Names one showing of the form, which acts once however often it is sent.
+    request_id = forms.UUIDField(initial=uuid4, required=False, widget=forms.HiddenInput)
 
     @staticmethod
     def applies_to(row: Any) -> bool:
         """Say whether to offer the action. It is asked again when the form comes back."""
         return True
 
+    def prepare(self, row: Any) -> None:
+        """Fit the initial values and the choices to the row."""
+
     def perform(self, row: Any, *, by: Any, now: datetime) -> None:
         """Call the action. A `Refusal` undoes everything and is shown on the form."""
         raise NotImplementedError
+
+    def show_refusal(self, refusal: Refusal) -> None:
+        if not isinstance(refusal, InvalidBody):
+            self.add_error(None, str(refusal.message))
+            return
+        for fault in refusal.faults:
+            field = next((name for name in self.fields if name in fault.path), None)
+            self.add_error(field, str(fault.message))
 
     def summary(self) -> str:
         """What the log says was done."""

@@ -1,6 +1,7 @@
 """The base of the admin's pages: rows are read, and changed only by staff actions."""
 
 from collections.abc import Sequence
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.apps import apps
@@ -20,6 +21,9 @@ from tavern.core.admin.forms import NothingToDo, StaffAction
 from tavern.core.admin.queues import Queue, QueueFilter
 from tavern.core.errors import Refusal
 from tavern.core.locks import lock_name
+from tavern.core.models import IdempotencyKey
+
+FORM_REMEMBERED = timedelta(days=7)
 
 
 def registered_pages() -> list[Any]:
@@ -48,6 +52,11 @@ class RecordAdmin(ReadOnlyAdmin):
     def get_list_filter(self, request: HttpRequest) -> list[Any]:
         return [QueueFilter, *self.list_filter] if self.queues else list(self.list_filter)
 
+    def get_ordering(self, request: HttpRequest) -> Sequence[str]:
+        """A queue is worked oldest first."""
+        chosen = request.GET.get(QueueFilter.parameter_name)
+        return [queue.since for queue in self.queues if queue.slug == chosen] or self.ordering or ()
+
     def get_urls(self) -> list[URLPattern]:
         view = self.admin_site.admin_view(self.action_view)
         pages = [
@@ -61,7 +70,7 @@ class RecordAdmin(ReadOnlyAdmin):
     ) -> Any:
         if row := options["obj"]:
             context["buttons"] = [
-                (action.title, self.page_url(action.slug, row.pk), action.is_drastic)
+                (action.title, self.page_url(action.slug, row.pk), _look(action))
                 for action in self._allowed_actions(request)
                 if action.applies_to(row)
             ]
@@ -77,13 +86,17 @@ class RecordAdmin(ReadOnlyAdmin):
         if row is None:
             raise Http404
         form = action(request.POST if request.method == "POST" else None)
+        form.prepare(row)
         if form.is_valid():
             try:
-                self._perform(request, form, row.pk)
+                acted = self._perform(request, form, row.pk)
             except Refusal as refusal:
-                form.add_error(None, str(refusal.message))
+                form.show_refusal(refusal)
             else:
-                self.message_user(request, _("Done: %s") % form.summary(), "success")
+                if acted:
+                    self.message_user(request, _("Done: %s") % form.summary(), "success")
+                else:
+                    self.message_user(request, _("That form was sent before, and acted once."))
                 return redirect(self.page_url("change", row.pk))
         return self.action_page(
             request,
@@ -102,18 +115,37 @@ class RecordAdmin(ReadOnlyAdmin):
         )
 
     @transaction.atomic
-    def _perform(self, request: HttpRequest, form: StaffAction, pk: object) -> None:
+    def _perform(self, request: HttpRequest, form: StaffAction, pk: object) -> bool:
         # A form sent twice acts once. The row's own lock is left for the action to take, in
         # the order in which every other door takes it.
         lock_name(f"{self.opts.label}:{pk}")
-        row = self.get_queryset(request).get(pk=pk)
+        now = timezone.now()
+        if not _is_first_sending(form, request.user, now):
+            return False
+        row = self.get_object(request, str(pk))
         if not form.applies_to(row):
             raise NothingToDo
-        form.perform(row, by=request.user, now=timezone.now())
+        form.perform(row, by=request.user, now=now)
         self.log_change(request, row, form.log_message())
+        return True
 
     def _allowed_actions(self, request: HttpRequest) -> list[type[StaffAction]]:
         return [each for each in self.staff_actions if request.user.has_perm(each.permission)]
 
     def _url_name(self, page: str) -> str:
         return f"{self.opts.app_label}_{self.opts.model_name}_{page}"
+
+
+def _look(action: type[StaffAction]) -> str:
+    if action.is_occasional:
+        return "default"
+    return "danger" if action.is_drastic else "primary"
+
+
+def _is_first_sending(form: StaffAction, by: Any, now: datetime) -> bool:
+    request_id = form.cleaned_data["request_id"]
+    if request_id is None:
+        return True
+    return IdempotencyKey.objects.get_or_create(
+        caller_id=by.pk, key=f"admin:{request_id}", defaults={"expires_at": now + FORM_REMEMBERED}
+    )[1]

@@ -1,0 +1,107 @@
+from datetime import datetime
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest
+from django.utils.translation import gettext_lazy as _
+from unfold.widgets import UnfoldAdminRadioSelectWidget
+
+from ledger.admin import link_to_rows
+from ledger.models import Entry
+from relay_billing.actions.calls import poll_now
+from relay_billing.actions.results import reconcile_order
+from relay_billing.admin.base import SupplierMarketAdmin, money
+from relay_billing.admin.timeline import order_story
+from relay_billing.models import Order
+from relay_billing.models.orders import BULKY_FIELDS
+from relay_billing.rules.states import valid_results
+from relay_billing.vocabulary import Says, Source, Status
+from tavern.accounts.models import Owner
+from tavern.core.admin.display import Tone, badge
+from tavern.core.admin.forms import StaffAction, reason_field
+from tavern.core.admin.queues import Queue
+
+TONES: dict[str, Tone] = {Status.COMPLETED: "good", Status.UNKNOWN: "bad"}
+FINDINGS = {
+    Says.COMPLETED: _("It was completed: charge the fee"),
+    Says.ACCEPTED: _("It was accepted and is under way: let it run on"),
+    Says.FAILED: _("It was not done: charge nothing"),
+}
+
+
+class OnUnknownOrder(StaffAction):
+    permission = "relay_billing.reconcile_order"
+
+    @staticmethod
+    def applies_to(row: Order) -> bool:
+        return row.status == Status.UNKNOWN
+
+
+class Reconcile(OnUnknownOrder):
+    slug = "reconcile"
+    title = _("Reconcile this order")
+    consequence = _("It goes on as if the supplier had answered so. This cannot be undone.")
+
+    outcome = forms.ChoiceField(label=_("What happened"), widget=UnfoldAdminRadioSelectWidget)
+    reason = reason_field(help_text=_("How you found out. It is logged with your name."))
+    field_order = ["outcome"]
+
+    def prepare(self, row: Order) -> None:
+        valid = valid_results(row.mode, Source.STAFF)
+        field: Any = self.fields["outcome"]
+        field.choices = [(says.value, words) for says, words in FINDINGS.items() if says in valid]
+
+    def perform(self, row: Order, *, by: Owner, now: datetime) -> None:
+        outcome, note = self.cleaned_data["outcome"], self.cleaned_data["reason"]
+        reconcile_order(order_id=row.id, outcome=outcome, note=note, by=by, now=now)
+
+
+class PollNow(OnUnknownOrder):
+    slug, is_occasional = "poll", True
+    title = _("Poll now")
+    consequence = _(
+        "The supplier is asked once what became of this order, and a valid answer settles it. "
+        "Reload the order in a moment: if it is unchanged, no such answer came."
+    )
+
+    def perform(self, row: Order, *, by: Owner, now: datetime) -> None:
+        poll_now(order_id=row.id, by=by, now=now, reason=self.cleaned_data["reason"])
+
+
+@admin.register(Order)
+class OrderAdmin(SupplierMarketAdmin):
+    icon = "event_available"
+    staff_actions = [Reconcile, PollNow]
+    queues = [Queue("unknown", _("Orders to reconcile"), Q(status=Status.UNKNOWN), "sent_at")]
+    story_template = "admin/relay_billing/order_story.html"
+    list_display = ["__str__", "state", "supplier", "amount", "fee", "created_at"]
+    list_filter = ["status", "mode", "billing"]
+    link_filters = ("supplier",)
+    search_fields = ["title", "supplier__name", "user__email", "^id"]
+    ordering = ["-created_at", "-id"]
+    fields = ["state", "id", "supplier", "contact", "user", "agent", "movements"]
+    readonly_fields = ["state", "contact", "movements"]
+
+    amount = money("deal_cents", _("deal price"))
+    fee = money("fee_cents", _("fee"))
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Order]:
+        return Order.objects.select_related("supplier").defer(*BULKY_FIELDS, "board_json")
+
+    def story(self, row: Order) -> dict[str, Any]:
+        return order_story(row)
+
+    @admin.display(description=_("status"), ordering="status")
+    def state(self, order: Order) -> str:
+        tone = TONES.get(order.status, "busy" if order.is_open else "plain")
+        return badge(order.get_status_display(), tone)
+
+    @admin.display(description=_("contact email"))
+    def contact(self, order: Order) -> str:
+        return order.supplier.contact_email
+
+    @admin.display(description=_("entries"))
+    def movements(self, order: Order) -> str:
+        return link_to_rows(Entry, subject_id=order.id)

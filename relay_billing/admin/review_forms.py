@@ -1,0 +1,83 @@
+"""The forms by which staff admit, suspend and resume a supplier."""
+
+from datetime import datetime
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from relay_billing.actions import quality, review
+from relay_billing.actions.suppliers import lock_supplier
+from relay_billing.admin.base import shown_reason_field
+from relay_billing.errors import WrongStatus
+from relay_billing.models import Supplier
+from relay_billing.rules.states import SUPPLIER_STEPS
+from tavern.accounts.models import Owner
+from tavern.core.admin.forms import StaffAction
+from tavern.core.text import timestamp
+
+
+class Step(StaffAction):
+    """A step of the supplier's state machine, named by the slug."""
+
+    @classmethod
+    def applies_to(cls, row: Supplier) -> bool:
+        return row.status in SUPPLIER_STEPS[cls.slug][0]
+
+    def perform(self, row: Supplier, *, by: Owner, now: datetime) -> None:
+        reason = self.cleaned_data["reason"]
+        review.decide_supplier(supplier_id=row.id, step=self.slug, by=by, now=now, reason=reason)
+
+
+class Approve(Step):
+    slug, permission = "approve", "relay_billing.review_supplier"
+    title = _("Approve this supplier")
+    consequence = _(
+        "It goes live at once. At its owner's first approval the onboarding fee is taken, "
+        "unless waived, and the trial credit is given."
+    )
+
+    submitted_at = forms.CharField(required=False, widget=forms.HiddenInput)
+
+    def prepare(self, row: Supplier) -> None:
+        self.initial["submitted_at"] = timestamp(row.status_changed_at)
+
+    def perform(self, row: Supplier, *, by: Owner, now: datetime) -> None:
+        if timestamp(lock_supplier(row.id).status_changed_at) != self.cleaned_data["submitted_at"]:
+            raise WrongStatus(_("It was submitted anew after you opened this. Go back and reread."))
+        super().perform(row, by=by, now=now)
+
+
+class Reject(Step):
+    slug, permission, is_drastic = "reject", "relay_billing.review_supplier", True
+    title = _("Reject this supplier")
+    consequence = _("Nothing is charged. It may mend what you name and submit again.")
+
+    reason = shown_reason_field()
+
+
+class Suspend(Step):
+    slug, permission = "suspend", "relay_billing.suspend_supplier"
+    is_drastic = is_occasional = True
+    title = _("Suspend this supplier")
+    consequence = _("It leaves search and gets no new orders. Orders already sent run on.")
+
+    reason = shown_reason_field()
+
+
+class Resume(Step):
+    slug, permission = "resume", "relay_billing.suspend_supplier"
+    title = _("Resume this supplier")
+    consequence = _("It takes orders again, and its quality is measured afresh from now.")
+
+
+class ClearReview(StaffAction):
+    slug, permission = "clear", "relay_billing.clear_review"
+    title = _("Clear the review")
+    consequence = _("It leaves the queue, and returns only after 30 more days of many disputes.")
+
+    @staticmethod
+    def applies_to(row: Supplier) -> bool:
+        return row.quality.under_review
+
+    def perform(self, row: Supplier, *, by: Owner, now: datetime) -> None:
+        quality.clear_review(supplier_id=row.id, by=by, now=now, reason=self.cleaned_data["reason"])

@@ -1,0 +1,139 @@
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest
+from django.utils import timezone
+from django.utils.html import format_html, format_html_join
+from django.utils.text import capfirst
+from django.utils.translation import gettext_lazy as _
+
+from ledger.admin import rows_url
+from ledger.models import Entry
+from relay_billing.admin import money_forms, review_forms
+from relay_billing.admin.base import SupplierMarketAdmin, money
+from relay_billing.admin.log import deed_in_words, discount_in_words
+from relay_billing.admin.terms import terms_in_words
+from relay_billing.models import Action, Dispute, Manifest, Order, Pricing, Quality, Supplier
+from relay_billing.queries.suppliers import findings_of, funds_of, manifest_in_force
+from relay_billing.rules.money import percent, with_sign
+from relay_billing.vocabulary import SupplierStatus
+from tavern.core.admin.display import Tone, badge
+from tavern.core.admin.queues import Queue
+
+DEEDS_SHOWN = 20
+TONES: dict[str, Tone] = {
+    SupplierStatus.PENDING_REVIEW: "busy",
+    SupplierStatus.LIVE: "good",
+    SupplierStatus.SUSPENDED: "bad",
+}
+
+
+@admin.register(Supplier)
+class SupplierAdmin(SupplierMarketAdmin):
+    icon = "storefront"
+    staff_actions = [
+        review_forms.Approve,
+        review_forms.Reject,
+        review_forms.Resume,
+        review_forms.ClearReview,
+        money_forms.CreditPayment,
+        money_forms.ClawBack,
+        money_forms.GiveFirstYearDiscount,
+        money_forms.GiveDiscount,
+        money_forms.EndDiscount,
+        review_forms.Suspend,
+    ]
+    queues = [
+        Queue(
+            "submitted",
+            _("Suppliers to approve"),
+            Q(status=SupplierStatus.PENDING_REVIEW),
+            since="status_changed_at",
+        ),
+        Queue(
+            "flagged",
+            _("Suppliers under review"),
+            Q(quality__under_review_since__isnull=False),
+            since="quality__under_review_since",
+        ),
+    ]
+    story_template = "admin/relay_billing/supplier_story.html"
+    list_display = ["name", "state", "kind", "tier", "balance", "owner", "created_at"]
+    list_filter = ["status", "kind", "tier"]
+    search_fields = ["name", "contact_email", "owner__email", "^id"]
+    ordering = ["-created_at", "-id"]
+    readonly_fields = ["state", "records"]
+
+    balance = money("account__balance", _("balance"))
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Supplier]:
+        return Supplier.objects.select_related("account", "owner", "quality")
+
+    def get_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        why = ["status_reason"] if obj and obj.status_reason else []
+        who = ["id", "owner", "contact_email", "kind", "tier", "endpoint_url"]
+        return ["state", *why, *who, "records"]
+
+    def story(self, row: Supplier) -> dict[str, Any]:
+        manifest = manifest_in_force(row)
+        check = row.acceptance_checks.order_by("id").last()
+        deeds = row.staffaction_set.select_related("by").order_by("-id")[:DEEDS_SHOWN]
+        return {
+            "tables": [(_("Funds"), _funds(row)), (_("Quality"), _quality(row.quality))],
+            "manifest": manifest,
+            "offered": [(each, terms_in_words(each)) for each in manifest.actions]
+            if manifest
+            else [],
+            "check": check,
+            "findings": findings_of(check) if check else [],
+            "deeds": [(deed_in_words(each), each) for each in deeds],
+        }
+
+    @admin.display(description=_("status"), ordering="status")
+    def state(self, supplier: Supplier) -> str:
+        status = badge(supplier.get_status_display(), TONES.get(supplier.status, "plain"))
+        if supplier.quality.under_review:
+            return format_html("{} {}", status, badge(_("many disputes"), "bad"))
+        return status
+
+    @admin.display(description=_("records"))
+    def records(self, supplier: Supplier) -> str:
+        links = [
+            (rows_url(model, supplier=supplier.id), model._meta.verbose_name_plural)
+            for model in (Order, Dispute, Manifest, Action)
+        ]
+        links.append((rows_url(Entry, account=supplier.id), _("entries")))
+        return format_html_join(
+            " · ", '<a class="text-link" href="{}">{}</a>', ((u, capfirst(n)) for u, n in links)
+        )
+
+
+def _funds(supplier: Supplier) -> list[tuple[Any, str]]:
+    funds = funds_of(supplier, Pricing.current(), timezone.now())
+    discount = "-"
+    if supplier.discount_until and money_forms.has_discount(supplier):
+        discount = discount_in_words(supplier.discount_rate_bp or 0, supplier.discount_until)
+    return [
+        (_("balance"), with_sign(funds.balance_cents)),
+        (_("held for open orders"), with_sign(funds.held_cents)),
+        (_("available, with the overdraft"), with_sign(funds.available_cents)),
+        (_("topped up in all"), with_sign(funds.topups_cents)),
+        (_("rate"), percent(funds.tariff.rate_bp)),
+        (_("discount rate"), discount),
+    ]
+
+
+def _quality(quality: Quality) -> list[tuple[Any, str]]:
+    def share(rate: float | None) -> str:
+        return "-" if rate is None else f"{rate:.1%}"
+
+    p95 = quality.first_answer_p95_ms
+    return [
+        (_("orders in 24 hours"), f"{quality.orders_24h:,}"),
+        (_("success rate"), share(quality.success_rate)),
+        (_("time-out rate"), share(quality.timeout_rate)),
+        (_("first answer, p95"), "-" if p95 is None else f"{p95:,} ms"),
+        (_("orders charged in 7 days"), f"{quality.charged_7d:,}"),
+        (_("dispute rate in 7 days"), share(quality.dispute_rate_7d)),
+    ]

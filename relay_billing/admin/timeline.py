@@ -1,0 +1,113 @@
+"""A supplier order's money, payloads and events, as staff read them."""
+
+from datetime import datetime
+from typing import Any
+
+from django.utils.translation import gettext_lazy as _
+
+from relay_billing.admin.base import minute
+from relay_billing.admin.log import OUTCOMES
+from relay_billing.models import Order, OrderEvent
+from relay_billing.rules.money import percent, with_sign
+from relay_billing.vocabulary import RowKind, Source, Status
+from tavern.core.admin.display import json_block
+
+TITLES = {
+    **dict(Status.choices),
+    "confirmed": _("the user confirmed"),
+    "answered": _("the first call ended"),
+    "charged": _("the fee was charged"),
+    "refunded": _("the fee was refunded"),
+    "repriced": _("the fee was repriced"),
+    "deadline_moved": _("the deadline moved"),
+    "proposal_added": _("a proposal was offered"),
+    "proposal_withdrawn": _("a proposal was withdrawn"),
+    "selection_made": _("the user chose a proposal"),
+    "selection_answered": _("the supplier answered the choice"),
+    "selection_lost": _("the answer to the choice was lost"),
+    "selection_lapsed": _("the choice was not answered in time"),
+    "cancellation_received": _("the supplier received the cancellation"),
+    "poll_requested": _("staff asked for a poll"),
+    "reconciled": _("staff reconciled it"),
+    "dispute_opened": _("the supplier disputed the fee"),
+    "statement": _("statement"),
+    "dispute_ruled": _("staff ruled"),
+}
+# By an event's `side` or `source`.
+ORIGINS = {
+    "supplier": _("supplier"),
+    "user": _("user"),
+    Source.INVOKE: _("by the supplier's answer"),
+    Source.SELECT: _("by the supplier's answer"),
+    Source.POLL: _("by a poll"),
+    Source.CALLBACK: _("by a callback"),
+    Source.STAFF: _("by reconciliation"),
+}
+# The keys of an event's data that hold what somebody said, and those that hold money.
+SPOKEN = ("reason", "body", "note", "cause", "message")
+AMOUNTS = {
+    "price_cents": _("price"),
+    "deal_cents": _("deal price"),
+    "fee_cents": _("fee"),
+    "refund_cents": _("refund"),
+}
+
+
+def order_story(order: Order) -> dict[str, Any]:
+    return {
+        "tables": [(_("Terms"), _terms(order)), (_("fee"), _fee(order))],
+        "payloads": [
+            (_("input"), json_block(order.input)),
+            (_("output"), json_block(order.output)),
+        ],
+        "moments": [_moment(order, event) for event in order.events.all()],
+    }
+
+
+def _terms(order: Order) -> list[tuple[Any, str]]:
+    return [
+        (_("action"), order.action),
+        (_("mode"), order.get_mode_display()),
+        (_("billing"), order.get_billing_display()),
+        (_("amount"), _money(order.amount_cents)),
+        (_("deadline"), minute(order.expires_at)),
+    ]
+
+
+def _fee(order: Order) -> list[tuple[Any, str]]:
+    return [
+        (_("deal price"), _money(order.deal_cents)),
+        (_("rate"), percent(order.rate_bp) if order.rate_bp else "-"),
+        (_("fee"), with_sign(order.fee_cents)),
+        (_("charged"), with_sign(order.charged_cents)),
+        (_("refunded fee"), with_sign(order.refunded_cents)),
+    ]
+
+
+def _money(cents: int | None) -> str:
+    return "-" if cents is None else with_sign(cents)
+
+
+def _moment(order: Order, event: OrderEvent) -> dict[str, Any]:
+    data = event.data
+    facts = []
+    if proposal := order.board.proposals.get(data.get("proposal_id")):
+        facts.append(proposal.title)
+    if "kind" in data:
+        facts.append(RowKind(data["kind"]).label)
+    if said := data.get("outcome") or data.get("answer"):
+        facts.append(OUTCOMES.get(said, said))
+    if data.get("code"):
+        facts.append(data["code"])
+    if "milliseconds" in data:
+        facts.append(f"{data['milliseconds']:,} ms")
+    if "expires_at" in data:
+        facts.append(minute(datetime.fromisoformat(data["expires_at"])))
+    facts += [f"{label} {with_sign(data[key])}" for key, label in AMOUNTS.items() if data.get(key)]
+    return {
+        "at": event.at,
+        "title": TITLES.get(event.type, event.type),
+        "actor": ORIGINS.get(data.get("side") or data.get("source"), ""),
+        "words": "\n".join(data[key] for key in SPOKEN if data.get(key)),
+        "facts": " · ".join(map(str, facts)),
+    }

@@ -1,0 +1,70 @@
+"""A month of the supplier market's money, read from the ledger."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db.models import Count, F, OuterRef, Q, Subquery, Sum
+from django.db.models.functions import Coalesce
+
+from ledger import chart
+from ledger.models import Entry, Unit
+from relay_billing.models import Supplier
+from relay_billing.rules.money import Span
+from relay_billing.vocabulary import RowKind
+
+FEES = (RowKind.ORDER_FEE, RowKind.QUERY_FEE, RowKind.ONBOARDING_FEE)
+REFUNDS = (RowKind.ORDER_REFUND, RowKind.DISPUTE_REFUND)
+
+
+@dataclass(frozen=True)
+class Balances:
+    """Suppliers' balances at one moment. One supplier's credit does not offset another's debt."""
+
+    credit_cents: int
+    debt_cents: int
+    debtors: int
+
+    @property
+    def net_cents(self) -> int:
+        return self.credit_cents - self.debt_cents
+
+
+@dataclass(frozen=True)
+class MonthReport:
+    """`moved_cents` is what each kind of row added to suppliers' balances, so fees are negative."""
+
+    opening: Balances
+    moved_cents: Mapping[RowKind, int]
+    closing: Balances
+
+    @property
+    def net_fees_cents(self) -> int:
+        return -sum(self.moved_cents[kind] for kind in (*FEES, *REFUNDS))
+
+
+def month_report(month: Span) -> MonthReport:
+    # Every fen row has one of the platform's few accounts on its other side.
+    ours = [each.id for each in chart.PLATFORM_ACCOUNTS.values() if each.unit == Unit.FEN]
+    rows = Entry.objects.filter(account__in=ours, created_at__gte=month[0], created_at__lt=month[1])
+    totals = dict(rows.values_list("reason").annotate(Sum("delta")))
+    return MonthReport(
+        opening=balances_at(month[0]),
+        moved_cents={kind: -totals.get(kind, 0) for kind in RowKind},
+        closing=balances_at(month[1]),
+    )
+
+
+def balances_at(moment: datetime) -> Balances:
+    """Work back from the present balances, so that a recent month reads few rows."""
+    later = Entry.objects.filter(account=OuterRef("pk"), created_at__gte=moment)
+    moved_since = later.values("account").annotate(total=Sum("delta")).values("total")
+    suppliers = Supplier.objects.annotate(
+        cents=F("account__balance") - Coalesce(Subquery(moved_since), 0)
+    )
+    totals = suppliers.aggregate(
+        credit=Sum("cents", filter=Q(cents__gt=0), default=0),
+        debt=Sum("cents", filter=Q(cents__lt=0), default=0),
+        debtors=Count("pk", filter=Q(cents__lt=0)),
+    )
+    return Balances(int(totals["credit"]), -int(totals["debt"]), totals["debtors"])

@@ -1,0 +1,86 @@
+"""Whether background work keeps up, read from the rows that it has yet to deal with."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.conf import settings
+from django.db.models import Count, Min, Q, QuerySet
+from django.db.models.functions import Greatest
+from django.utils.translation import gettext as _
+
+from relay_billing import models as relay
+from relay_billing.rules.states import ADMITTED
+from tavern.core.models import Mail
+from tavern.demands.models import Demand, DemandStatus
+from tavern.marketplace.models import Order, RelayCall
+from tavern.marketplace.rules import UNDELIVERED
+from tavern.marketplace.vocabulary import Status
+
+# Work is always due for up to one sweep interval. Beyond that and this, something is wrong.
+TOLERATED = timedelta(minutes=1)
+
+
+@dataclass(frozen=True)
+class Lag:
+    """How overdue the oldest due work is, and of what kind. `work` is empty if none is due."""
+
+    due_at: datetime
+    overdue: timedelta
+    work: str
+
+    @property
+    def seconds(self) -> int:
+        return int(self.overdue.total_seconds())
+
+    @property
+    def is_alarming(self) -> bool:
+        return bool(self.overdue > settings.TAVERN_SWEEP_INTERVAL + TOLERATED)
+
+
+@dataclass(frozen=True)
+class MailBacklog:
+    waiting: int
+    oldest: datetime | None
+    refused: int
+
+
+def sweep_lag(now: datetime) -> Lag:
+    lags = [
+        Lag(oldest, now - oldest, work)
+        for work, rows, column in _deadlines()
+        if (oldest := rows.filter(**{f"{column}__lte": now}).aggregate(at=Min(column))["at"])
+    ]
+    return max(lags, key=lambda lag: lag.overdue, default=Lag(now, timedelta(), ""))
+
+
+def mail_backlog() -> MailBacklog:
+    will_retry = Q(due_at__isnull=False)
+    figures = Mail.objects.filter(sent_at=None).aggregate(
+        waiting=Count("pk", filter=will_retry),
+        oldest=Min("created_at", filter=will_retry),
+        refused=Count("pk", filter=~will_retry),
+    )
+    return MailBacklog(**figures)
+
+
+def _deadlines() -> list[tuple[str, QuerySet[Any], str]]:
+    """Each kind of timed work: its name, the rows that are swept, and when each falls due."""
+    timed = (Status.NEGOTIATING, *UNDELIVERED, Status.DELIVERED)
+    measured = relay.Quality.objects.filter(supplier__status__in=ADMITTED)
+    return [
+        (_("deadlines of points orders"), Order.objects.filter(status__in=timed), "due_at"),
+        (_("calls to sellers"), RelayCall.objects.all(), "due_at"),
+        (_("demands to close"), Demand.objects.filter(status=DemandStatus.OPEN), "bid_deadline"),
+        (_("deadlines of supplier orders"), relay.Order.objects.all(), "wake_at"),
+        (_("calls to suppliers"), relay.Call.objects.all(), "due_at"),
+        (_("balance alerts"), relay.AlertState.objects.all(), "review_at"),
+        # A supplier's figures are not refreshed before it goes live, so they were not late then.
+        (
+            _("quality figures"),
+            measured.annotate(late_from=Greatest("due_at", "supplier__status_changed_at")),
+            "late_from",
+        ),
+        (_("online top-ups"), relay.TopUp.objects.all(), "next_query_at"),
+        (_("mail to send"), Mail.objects.all(), "due_at"),
+    ]
