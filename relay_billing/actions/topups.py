@@ -78,10 +78,13 @@ def _record(
     if not 1 <= amount_cents <= MAX_CENTS:
         message = _("A top-up is from ¥0.01 to %s.") % with_sign(MAX_CENTS)
         raise InvalidBody.at("amount_cents", code="range", message=message)
-    pending = supplier.topups.filter(status=TopUpStatus.PENDING, expires_at__gt=now)
+    pending = TopUp.objects.filter(
+        supplier=supplier, status=TopUpStatus.PENDING, expires_at__gt=now
+    )
     if pending.exclude(id=topup_id).count() >= MAX_PENDING:
         raise errors.TooManyPendingTopUps
-    return earlier or supplier.topups.create(
+    return earlier or TopUp.objects.create(
+        supplier=supplier,
         id=topup_id,
         channel=channel,
         amount_cents=amount_cents,

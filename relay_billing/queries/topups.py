@@ -14,7 +14,7 @@ def open_channels() -> list[str]:
 
 
 def get_topup(supplier: Supplier, topup_id: UUID) -> TopUp:
-    topup = supplier.topups.filter(id=topup_id).first()
+    topup = TopUp.objects.filter(id=topup_id, supplier=supplier).first()
     if topup is None:
         raise TopUpNotFound
     return topup
