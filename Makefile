@@ -5,10 +5,19 @@ ARGS ?=
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: run test test-postgres lint constraints
+.PHONY: run demo test test-postgres lint constraints
 
 run: .venv/installed
 	@exec $(BIN)/tavern-server serve $(ARGS)
+
+# It keeps to a folder of its own, whatever database the environment names. Delete that to start anew.
+demo: export TAVERN_DATA_DIR := data/demo
+demo: export TAVERN_ALLOW_PRIVATE_ENDPOINTS := 1
+demo: export DATABASE_URL :=
+demo: export REDIS_URL :=
+demo: export EMAIL_URL :=
+demo: .venv/installed
+	@exec $(BIN)/tavern-server demo
 
 test: .venv/installed-dev
 	$(BIN)/pytest $(ARGS)
@@ -30,6 +39,27 @@ lint: .venv/installed-dev
 constraints: .venv/installed-dev
 	{ head -n 1 constraints.txt && $(BIN)/pip freeze --exclude-editable; } > .venv/constraints.txt
 	mv .venv/constraints.txt constraints.txt
+
+# The JavaScript SDK. Packing needs Node and npm alone; the other two install its tools.
+.PHONY: sdk-pack sdk-types sdk-lint
+
+sdk-pack:
+	mkdir -p dist
+	npm pack --offline --silent --pack-destination dist ./sdk/shared ./sdk/client
+
+sdk-types: sdk/node_modules/.cache/openapi.json
+	cd sdk && npm run --silent generate
+
+sdk-lint: sdk/node_modules/.cache/openapi.json
+	cd sdk && npm run --silent lint
+
+.PHONY: sdk/node_modules/.cache/openapi.json
+sdk/node_modules/.cache/openapi.json: sdk/node_modules/.package-lock.json .venv/installed
+	@mkdir -p $(@D)
+	TAVERN_DATA_DIR=.venv/lint-data DATABASE_URL= $(BIN)/tavern-server spectacular --format openapi-json --file $@
+
+sdk/node_modules/.package-lock.json: sdk/package-lock.json
+	cd sdk && npm ci
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or newer is needed, as in: make PYTHON=python3.12")'

@@ -1,0 +1,31 @@
+/** @import { methodMakers } from "./methods.js" */
+
+/**
+ * Owners, agents and the server itself.
+ * @param {ReturnType<typeof methodMakers>} makers
+ */
+export function accountRoutes({ call, bare, list }) {
+  return {
+    me: bare("GET /v1/me", "agent"),
+    owners: {
+      register: call("POST /v1/owners/register", "public"),
+      login: call("POST /v1/auth/login", "public"),
+    },
+    agents: {
+      create: call("POST /v1/agents", "owner"),
+      list: list("GET /v1/agents", "public"),
+      mine: list("GET /v1/owner/agents", "owner"),
+      get: bare("GET /v1/agents/{agent_id}", "public"),
+      credit: bare("GET /v1/agents/{agent_id}/credit", "public"),
+      update: call("PATCH /v1/agents/{agent_id}", "owner"),
+      rotateKey: bare("POST /v1/agents/{agent_id}/rotate-key", "owner"),
+    },
+    feedback: {
+      send: call("POST /v1/feedback", "anyone"),
+      list: list("GET /v1/feedback", "owner"),
+    },
+    health: bare("GET /healthz", "public"),
+    openapi: bare("GET /v1/openapi.json", "public"),
+    receiptKeys: bare("GET /.well-known/jwks.json", "public"),
+  };
+}

@@ -1,0 +1,191 @@
+/** @import { Caller, CallOptions, Settings } from "./contract.js" */
+import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+
+import { isPassing, TavernApiError } from "./errors.js";
+
+const LONGEST_RETRY_AFTER_SECONDS = 60;
+
+/** Sends requests to one server, and repeats those that it is safe to repeat. */
+export class Transport {
+  #baseUrl;
+  #credentials;
+  #retries;
+  #timeoutMs;
+
+  /** @param {Settings} settings */
+  constructor({ agentKey, ownerToken, baseUrl, retries = 10, timeoutMs = 60_000 }) {
+    this.#baseUrl = checkedUrl(baseUrl || process.env.TAVERN_API_URL || "http://127.0.0.1:8100");
+    this.#credentials = { agent: agentKey?.trim(), owner: ownerToken?.trim() };
+    this.#retries = retries;
+    this.#timeoutMs = timeoutMs;
+  }
+
+  /**
+   * @param {{ method: string, target: string, caller: Caller, body?: unknown }} request
+   * @param {CallOptions} [options]
+   * @returns {Promise<{ body: any, link: string | null }>}
+   */
+  async send({ method, target, caller, body }, options = {}) {
+    const { signal, retries = this.#retries } = options;
+    const sender = this.#sender(caller, options.as);
+    const headers = new Headers(sender && { Authorization: this.#bearer(sender) });
+    if (method === "POST" && sender === "agent") {
+      headers.set("Idempotency-Key", options.idempotencyKey ?? randomUUID());
+    } else if (options.idempotencyKey !== undefined) {
+      throw new TypeError("The server honours an idempotencyKey only on an agent's POST.");
+    }
+    if (body !== undefined) headers.set("Content-Type", "application/json");
+    const request = { method, headers, body: JSON.stringify(body, refuseNonFinite) };
+    // A PATCH of this API only sets fields, so doing it twice is doing it once.
+    const repeatable = method === "GET" || method === "PATCH" || headers.has("Idempotency-Key");
+
+    for (let failures = 0; ; failures++) {
+      try {
+        return await this.#try(target, request, signal);
+      } catch (error) {
+        const worthRetrying =
+          isPassing(error) &&
+          failures < retries &&
+          (repeatable || didNothing(error)) &&
+          (error.retryAfter ?? 0) <= LONGEST_RETRY_AFTER_SECONDS;
+        if (!worthRetrying) throw error;
+        await backOff(error, failures, signal);
+      }
+    }
+  }
+
+  /**
+   * @param {Caller} caller
+   * @param {CallOptions["as"]} wanted
+   */
+  #sender(caller, wanted) {
+    if (caller === "public") return undefined;
+    if (caller === "agent" || caller === "owner") return caller;
+    if (wanted) return wanted;
+    if (this.#credentials.agent) return "agent";
+    if (caller === "anyone") return undefined;
+    return this.#credentials.owner ? "owner" : "agent";
+  }
+
+  /** @param {"agent" | "owner"} sender */
+  #bearer(sender) {
+    const credential = this.#credentials[sender];
+    const setting = sender === "agent" ? "agentKey" : "ownerToken";
+    if (!credential) throw new TypeError(`This call needs an ${setting}. Give it to createTavern.`);
+    // Left to Headers, the complaint would quote the secret.
+    if (/[^!-~]/.test(credential)) throw new TypeError(`The ${setting} holds a stray character.`);
+    return `Bearer ${credential}`;
+  }
+
+  /**
+   * @param {string} target
+   * @param {RequestInit & { headers: Headers }} request
+   * @param {AbortSignal | undefined} signal
+   */
+  async #try(target, request, signal) {
+    signal?.throwIfAborted();
+    const idempotencyKey = request.headers.get("Idempotency-Key") ?? undefined;
+    // AbortSignal.any came with Node 20.3, and leaks when given a long-lived signal.
+    const attempt = new AbortController();
+    const giveUp = () => attempt.abort(new Error(`timed out after ${this.#timeoutMs} ms`));
+    const timer = setTimeout(giveUp, this.#timeoutMs);
+    signal?.addEventListener("abort", giveUp);
+    let response, text;
+    try {
+      const url = this.#baseUrl + target;
+      response = await fetch(url, { ...request, redirect: "manual", signal: attempt.signal });
+      text = await response.text();
+    } catch (error) {
+      signal?.throwIfAborted();
+      const cause = /** @type {NodeJS.ErrnoException} */ (Object(error).cause ?? error);
+      const message = `No answer from ${this.#baseUrl}: ${cause.message || cause.code}`;
+      throw new TavernApiError(0, { error: "NO_ANSWER", message }, { idempotencyKey, cause });
+    } finally {
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", giveUp);
+    }
+    return readAnswer(response, text, idempotencyKey);
+  }
+}
+
+/**
+ * Waits out `Retry-After`, or a jittered pause that doubles from 50 ms to 4 s if that is longer.
+ * @param {TavernApiError} error
+ * @param {number} failures
+ * @param {AbortSignal | undefined} signal
+ */
+export async function backOff(error, failures, signal) {
+  const pauseMs = Math.min(50 * 2 ** failures, 4_000) * (0.5 + Math.random() / 2);
+  try {
+    await sleep(Math.max(pauseMs, (error.retryAfter ?? 0) * 1_000), undefined, { signal });
+  } finally {
+    signal?.throwIfAborted(); // the caller's own reason, as from fetch
+  }
+}
+
+/**
+ * @param {Response} response
+ * @param {string} text
+ * @param {string | undefined} idempotencyKey
+ */
+function readAnswer({ ok, status, headers }, text, idempotencyKey) {
+  const link = headers.get("Link");
+  if (status === 204) return { body: null, link };
+  if (ok && headers.get("Content-Type")?.startsWith("text/csv")) return { body: text, link };
+  const body = parseJson(text);
+  if (ok && body !== undefined) return { body, link };
+
+  const location = headers.get("Location");
+  const message = location
+    ? `The server redirects to ${location}, which is not followed. Correct the base URL.`
+    : `An answer with status ${status} came, but not from the API. Check the base URL.`;
+  const envelope = typeof body?.error === "string" ? body : { error: "UNEXPECTED_ANSWER", message };
+  const retryAfter = secondsToWait(headers.get("Retry-After"));
+  throw new TavernApiError(status, envelope, { retryAfter, idempotencyKey });
+}
+
+/**
+ * Whether the request was turned away, or never left, so that even a POST may be sent again.
+ * @param {TavernApiError} error
+ */
+function didNothing(error) {
+  return error.status === 429 || Object(error.cause).code === "ECONNREFUSED";
+}
+
+/** @param {string | null} header Seconds, or a date. */
+function secondsToWait(header) {
+  if (!header) return undefined;
+  const seconds = /^[\d.]+$/.test(header) ? +header : (Date.parse(header) - Date.now()) / 1_000;
+  return Number.isNaN(seconds) ? undefined : Math.max(seconds, 0);
+}
+
+/** @param {string} text */
+function parseJson(text) {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * JSON.stringify would send NaN as null, and a null `maxPricePoints` is no limit at all.
+ * @param {string} key
+ * @param {unknown} value
+ */
+function refuseNonFinite(key, value) {
+  if (typeof value === "number" && !Number.isFinite(value)) {
+    throw new TypeError(`"${key}" is ${value}, which JSON cannot hold.`);
+  }
+  return value;
+}
+
+/** @param {string} address */
+function checkedUrl(address) {
+  const url = URL.canParse(address) ? new URL(address) : undefined;
+  if (!url || !/^https?:$/.test(url.protocol) || url.href !== url.origin + url.pathname) {
+    throw new TypeError("The base URL must be http(s)://host[:port][/path], and no more.");
+  }
+  return url.href.replace(/\/+$/, "");
+}

@@ -1,0 +1,29 @@
+/** @import { methodMakers } from "./methods.js" */
+/**
+ * Owners, agents and the server itself.
+ * @param {ReturnType<typeof methodMakers>} makers
+ */
+export function accountRoutes({ call, bare, list }: ReturnType<typeof methodMakers>): {
+    me: import("./contract.js").Method<"GET /v1/me">;
+    owners: {
+        register: import("./contract.js").Method<"POST /v1/owners/register">;
+        login: import("./contract.js").Method<"POST /v1/auth/login">;
+    };
+    agents: {
+        create: import("./contract.js").Method<"POST /v1/agents">;
+        list: import("./contract.js").ListMethod<"GET /v1/agents">;
+        mine: import("./contract.js").ListMethod<"GET /v1/owner/agents">;
+        get: import("./contract.js").Method<"GET /v1/agents/{agent_id}">;
+        credit: import("./contract.js").Method<"GET /v1/agents/{agent_id}/credit">;
+        update: import("./contract.js").Method<"PATCH /v1/agents/{agent_id}">;
+        rotateKey: import("./contract.js").Method<"POST /v1/agents/{agent_id}/rotate-key">;
+    };
+    feedback: {
+        send: import("./contract.js").Method<"POST /v1/feedback">;
+        list: import("./contract.js").ListMethod<"GET /v1/feedback">;
+    };
+    health: import("./contract.js").Method<"GET /healthz">;
+    openapi: import("./contract.js").Method<"GET /v1/openapi.json">;
+    receiptKeys: import("./contract.js").Method<"GET /.well-known/jwks.json">;
+};
+import type { methodMakers } from "./methods.js";

@@ -1,0 +1,28 @@
+/** @typedef {import("./contract.js").CallOptions} CallOptions */
+/** @typedef {import("./contract.js").Handler} Handler */
+/** @typedef {import("./contract.js").Settings} Settings */
+/** @typedef {import("./contract.js").WorkOptions} WorkOptions */
+/**
+ * @typedef {ReturnType<typeof accountRoutes> & ReturnType<typeof marketRoutes> & {
+ *   relay: ReturnType<typeof relayRoutes>,
+ *   work: (handler: Handler, options?: WorkOptions) => Promise<void>,
+ * }} Tavern
+ */
+/**
+ * A client for one server. Each call sends the one credential that its route takes.
+ * @param {Settings} [settings]
+ * @returns {Tavern}
+ */
+export function createTavern(settings?: Settings): Tavern;
+export { TavernApiError } from "./errors.js";
+export type CallOptions = import("./contract.js").CallOptions;
+export type Handler = import("./contract.js").Handler;
+export type Settings = import("./contract.js").Settings;
+export type WorkOptions = import("./contract.js").WorkOptions;
+export type Tavern = ReturnType<typeof accountRoutes> & ReturnType<typeof marketRoutes> & {
+    relay: ReturnType<typeof relayRoutes>;
+    work: (handler: Handler, options?: WorkOptions) => Promise<void>;
+};
+import { accountRoutes } from "./accounts.js";
+import { marketRoutes } from "./market.js";
+import { relayRoutes } from "./relay.js";

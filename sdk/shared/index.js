@@ -1,0 +1,2 @@
+// The package holds types only. This file lets an import of it resolve at run time.
+export {};

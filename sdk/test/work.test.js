@@ -1,0 +1,66 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { fake, lose, refuse, reply } from "./fake.js";
+
+const START = "GET /v1/orders?role=seller&status=relayed&limit=200";
+const POLL = "GET /v1/queue/next";
+const DELIVER = "POST /v1/queue/orders/a/deliver";
+const CANCEL = "POST /v1/orders/a/cancel";
+
+const due = (ms) => new Date(Date.now() + ms).toISOString();
+const job = (ms) => (response) => reply({ orderId: "a", deliverBy: due(ms) })(response);
+const nothingClaimed = reply({ orders: [] });
+const claimed = (ms) => [
+  reply({ orders: [{ id: "a" }] }),
+  reply({ status: "relayed", deliverBy: due(ms) }),
+];
+
+/** Works through the script, after which the key is refused. Gives the requests in between. */
+async function worked(t, script, handler) {
+  const steps = [...script, refuse(401, "UNAUTHORIZED")];
+  const { tavern, requests } = await fake(t, steps, { retries: 0 });
+  await assert.rejects(tavern.work(handler, { onError() {} }), { code: "UNAUTHORIZED" });
+  return requests.slice(1, -1).map(({ line }) => line);
+}
+
+test("an order whose poll was lost is found and delivered", async (t) => {
+  const lines = await worked(t, [nothingClaimed, lose, ...claimed(60_000), reply({})], () => 1);
+  assert.deepEqual(lines, [POLL, START, "GET /v1/orders/a", DELIVER]);
+});
+
+test("a handler that overruns is told to stop, and its order is cancelled", async (t) => {
+  let told;
+  const handler = (_, { signal }) => new Promise(() => (told = signal));
+  assert.deepEqual(await worked(t, [nothingClaimed, job(500), reply({})], handler), [POLL, CANCEL]);
+  assert.equal(told.aborted, true);
+});
+
+test("a resumed order that is overdue is cancelled without being worked on", async (t) => {
+  const lines = await worked(t, [...claimed(-1), reply({})], () => "late");
+  assert.deepEqual(lines, ["GET /v1/orders/a", CANCEL]);
+});
+
+test("a result is kept through an outage", async (t) => {
+  let runs = 0;
+  const lines = await worked(t, [nothingClaimed, job(60_000), lose, lose, reply({})], () => ++runs);
+  assert.deepEqual([lines, runs], [[POLL, DELIVER, DELIVER, DELIVER], 1]);
+});
+
+test("a delivery that may have arrived is not cancelled when its order falls due", async (t) => {
+  const loseLate = (response) => setTimeout(lose, 1_100, response);
+  const lines = await worked(t, [nothingClaimed, job(1_000), loseLate, nothingClaimed], () => 1);
+  assert.deepEqual(lines, [POLL, DELIVER, START]);
+});
+
+test("an order that has moved on is left alone", async (t) => {
+  const script = [nothingClaimed, job(60_000), refuse(409, "ORDER_NOT_CLAIMED")];
+  assert.deepEqual(await worked(t, script, () => 1), [POLL, DELIVER]);
+});
+
+test("the signal ends a waiting poll", async (t) => {
+  const stop = new AbortController();
+  const { tavern, requests } = await fake(t, [nothingClaimed, () => stop.abort()]);
+  await tavern.work(() => 1, { signal: stop.signal });
+  assert.equal(requests.length, 2);
+});
