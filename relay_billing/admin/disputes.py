@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminRadioSelectWidget
 
 from relay_billing.actions.disputes import rule_on_dispute
-from relay_billing.admin.base import SupplierMarketAdmin, money, yuan_field
+from relay_billing.admin.base import SupplierMarketAdmin, money, shown_reason_field, yuan_field
 from relay_billing.admin.timeline import order_story
 from relay_billing.models import Dispute
 from relay_billing.models.orders import BULKY_FIELDS
@@ -17,7 +17,7 @@ from relay_billing.rules.money import with_sign
 from relay_billing.vocabulary import DisputeStatus
 from tavern.accounts.models import Owner
 from tavern.core.admin.display import Tone, badge
-from tavern.core.admin.forms import StaffAction, reason_field
+from tavern.core.admin.forms import StaffAction
 from tavern.core.admin.queues import Queue
 
 TONES: dict[str, Tone] = {DisputeStatus.OPEN: "bad", DisputeStatus.REFUNDED: "good"}
@@ -34,7 +34,7 @@ class RuleOnDispute(StaffAction):
         widget=UnfoldAdminRadioSelectWidget,
     )
     amount_cents = yuan_field(label=_("Refund in yuan"), required=False)
-    reason = reason_field(help_text=_("Both parties will see this. It is logged with your name."))
+    reason = shown_reason_field()
     field_order = ["outcome", "amount_cents"]
 
     @staticmethod

@@ -59,7 +59,7 @@ class SupplierAdmin(SupplierMarketAdmin):
         ),
     ]
     story_template = "admin/relay_billing/supplier_story.html"
-    list_display = ["name", "state", "kind", "tier", "balance", "owner", "created_at"]
+    list_display = ["name", "state", "kind", "balance", "created_at"]
     list_filter = ["status", "kind", "tier"]
     search_fields = ["name", "contact_email", "owner__email", "^id"]
     ordering = ["-created_at", "-id"]
@@ -68,7 +68,7 @@ class SupplierAdmin(SupplierMarketAdmin):
     balance = money("account__balance", _("balance"))
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Supplier]:
-        return Supplier.objects.select_related("account", "owner", "quality")
+        return Supplier.objects.select_related("account", "quality")
 
     def get_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         why = ["status_reason"] if obj and obj.status_reason else []

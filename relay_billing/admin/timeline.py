@@ -9,7 +9,7 @@ from relay_billing.admin.base import minute
 from relay_billing.admin.log import OUTCOMES
 from relay_billing.models import Order, OrderEvent
 from relay_billing.rules.money import percent, with_sign
-from relay_billing.vocabulary import RowKind, Source, Status
+from relay_billing.vocabulary import RowKind, Says, Source, Status
 from tavern.core.admin.display import json_block
 
 TITLES = {
@@ -43,10 +43,11 @@ ORIGINS = {
     Source.CALLBACK: _("by a callback"),
     Source.STAFF: _("by reconciliation"),
 }
+ANSWERS = {**OUTCOMES, Says.PROPOSALS: _("a proposal was offered")}
 # The keys of an event's data that hold what somebody said, and those that hold money.
 SPOKEN = ("reason", "body", "note", "cause", "message")
 AMOUNTS = {
-    "price_cents": _("price"),
+    "price_cents": _("quoted at"),
     "deal_cents": _("deal price"),
     "fee_cents": _("fee"),
     "refund_cents": _("refund"),
@@ -66,7 +67,7 @@ def order_story(order: Order) -> dict[str, Any]:
 
 def _terms(order: Order) -> list[tuple[Any, str]]:
     return [
-        (_("action"), order.action),
+        (_("action"), f"{order.title} ({order.action})"),
         (_("mode"), order.get_mode_display()),
         (_("billing"), order.get_billing_display()),
         (_("amount"), _money(order.amount_cents)),
@@ -90,13 +91,13 @@ def _money(cents: int | None) -> str:
 
 def _moment(order: Order, event: OrderEvent) -> dict[str, Any]:
     data = event.data
-    facts = []
+    facts: list[object] = []
     if proposal := order.board.proposals.get(data.get("proposal_id")):
         facts.append(proposal.title)
     if "kind" in data:
         facts.append(RowKind(data["kind"]).label)
     if said := data.get("outcome") or data.get("answer"):
-        facts.append(OUTCOMES.get(said, said))
+        facts.append(ANSWERS.get(said, said))
     if data.get("code"):
         facts.append(data["code"])
     if "milliseconds" in data:

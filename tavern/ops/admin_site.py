@@ -23,9 +23,10 @@ def dashboard(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
         if isinstance(pages, RecordAdmin) and pages.has_view_permission(request)
         for queue in pages.queues
     ]
+    now = timezone.now()
+    queues.sort(key=lambda queue: (not queue["count"], queue["oldest"] or now))
     waiting = sum(queue["count"] for queue in queues)
     context |= {"title": _("Overview"), "queues": queues, "waiting": waiting}
-    now = timezone.now()
     if queues:
         context |= {"lag": health.sweep_lag(now), "mail": health.mail_backlog()}
     if request.user.has_perm("ledger.view_entry"):

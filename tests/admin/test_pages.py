@@ -130,7 +130,7 @@ def test_the_home_page_leads_to_the_api_and_the_admin_and_to_no_other_host(marke
     links = set(re.findall(r'(?:href|src)="(.*?)"', text))
 
     assert {"/v1/openapi.json", "/admin/", "/static/tavern/tavern.css"} <= links
-    assert [link for link in links if not re.match("/(?!/)", link)] == []
+    assert [link for link in links if not re.match("#|/(?!/)", link)] == []
 
 
 def test_a_wrong_address_gets_our_own_page(client):

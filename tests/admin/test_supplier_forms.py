@@ -1,6 +1,7 @@
 """The supplier market's staff forms, each sent by someone who has only its permission."""
 
 from datetime import UTC, datetime
+from functools import partial
 
 import pytest
 from django.utils import timezone
@@ -9,6 +10,7 @@ from relay_billing.models import Action, Dispute, Manifest, Order, Pricing, Qual
 from tests.admin.pages import hidden_fields, page_text, staff_log, submit, url
 from tests.support.api import answer
 from tests.support.booking import COMPLETED, ROOT, action
+from tests.support.books import race
 
 
 @pytest.fixture
@@ -250,6 +252,16 @@ def test_a_ruling_refunds_at_most_the_fee(relay, shop, browser_of, typed, faults
 
     assert (list(errors(response)) if response.status_code == 200 else []) == faults
     assert (shop.read("disputes")["disputes"][0]["status"], shop.funds) == (status, (balance, 0))
+
+
+def test_a_double_click_acts_once(committed_db, relay, shop, browser_of):
+    order, staff = shop.order(relay.new_buyer()).answer(500), browser_of("reconcile_order")
+    form = url(Order, "poll", order.id)
+    click = partial(staff.post, form, hidden_fields(staff, form) | {"reason": "It is back up"})
+
+    statuses = [response.status_code for response in race(click, click)]
+
+    assert (statuses, len(shop.send_due_calls())) == ([302, 302], 1)
 
 
 def test_the_log_shows_the_api_and_the_admin_alike(relay, shop, root):

@@ -30,13 +30,13 @@ def test_each_queue_counts_and_lists_what_waits_oldest_first(clock, relay, root)
     queues = [each for each in root.get("/admin/").context["queues"] if each["count"]]
     lists = {each["title"]: root.get(each["url"]).context["cl"].result_list for each in queues}
 
-    assert {each["title"]: each["count"] for each in queues} == {
-        "待审核的供给方": 2,
-        "待复核的供给方": 1,
-        "待审核的清单": 1,
-        "待核对的订单": 3,
-        "待裁决的手续费争议": 1,
-    }
+    assert [(each["title"], each["count"]) for each in queues] == [
+        ("待审核的供给方", 2),
+        ("待审核的清单", 1),
+        ("待核对的订单", 3),
+        ("待裁决的手续费争议", 1),
+        ("待复核的供给方", 1),
+    ]
     assert [str(each.pk) for each in lists["待审核的供给方"]] == [first.id, second.id]
     assert [str(each.pk) for each in lists["待核对的订单"]] == [each.id for each in unknown[1:]]
 
