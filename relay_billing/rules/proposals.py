@@ -38,10 +38,11 @@ class Selection:
     lapsed: bool = False
 
     def is_awaited(self, now: datetime) -> bool:
-        return self.answer is None and now < self.grace_ends_at
+        # A request that waited for the order's lock may bring a time from before the lapse.
+        return self.answer is None and not self.lapsed and now < self.grace_ends_at
 
     def is_lost(self, now: datetime) -> bool:
-        return self.answer == LOST or (self.answer is None and now >= self.grace_ends_at)
+        return self.answer == LOST or (self.answer is None and not self.is_awaited(now))
 
 
 @dataclass
