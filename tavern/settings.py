@@ -38,9 +38,14 @@ RELAY_PAYMENT_TIMEOUT = env.read("RELAY_PAYMENT_TIMEOUT", "8", env.duration)
 RELAY_WECHAT = merchants.read_wechat()
 RELAY_ALIPAY = merchants.read_alipay()
 REDIS_URL = env.read("REDIS_URL", "", env.redis_url)
-SECRET_KEY = env.read("TAVERN_SECRET_KEY", "", env.secret_key) or env.generated_secret(
-    TAVERN_DATA_DIR / "secret-key"
-)
+TAVERN_LOG_LEVEL = env.read("TAVERN_LOG_LEVEL", "warning", env.log_level)
+TAVERN_METRICS_TOKEN = env.read("TAVERN_METRICS_TOKEN", "", env.secret_key)
+# The first key signs and seals. The others only open what they sealed before.
+_secret_key = env.read("TAVERN_SECRET_KEY", "", env.secret_key)
+SECRET_KEY, *SECRET_KEY_FALLBACKS = [
+    *([_secret_key] if _secret_key else env.generated_secrets(TAVERN_DATA_DIR / "secret-key")),
+    *env.read("TAVERN_OLD_SECRET_KEYS", "", str.split),
+]
 
 # The project
 
@@ -65,6 +70,7 @@ INSTALLED_APPS = [
     "tavern.ops",
 ]
 MIDDLEWARE = [
+    "tavern.ops.metrics.observe_requests",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "tavern.core.pages.middleware.ContentSecurityPolicy",
@@ -144,7 +150,7 @@ CSRF_COOKIE_SECURE = SESSION_COOKIE_SECURE = SECURE_SSL_REDIRECT = _https
 SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = _https
 SECURE_HSTS_SECONDS = 365 * 86400 if _https else 0
 SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if _https else None
-SECURE_REDIRECT_EXEMPT = ["^healthz$"]
+SECURE_REDIRECT_EXEMPT = ["^(healthz|readyz|metrics)$"]
 CONTENT_SECURITY_POLICY = {
     "EXCLUDE_URL_PREFIXES": ["/v1/"],
     "DIRECTIVES": {
@@ -171,11 +177,12 @@ PASSWORD_HASHERS = ["django.contrib.auth.hashers.Argon2PasswordHasher"]
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {"json": {"()": "tavern.core.logs.Formatter"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         "django": {"handlers": [], "level": "WARNING"},
+        "tavern": {"level": TAVERN_LOG_LEVEL},
         "django.request": {"level": "ERROR"},  # a refusal is the caller's business
     },
 }

@@ -5,6 +5,7 @@ from django.views.i18n import set_language
 
 from tavern.core.api.views import url_patterns
 from tavern.ops import service
+from tavern.ops.metrics import show_metrics
 
 urlpatterns = [
     path("", include("tavern.api.urls")),
@@ -12,6 +13,7 @@ urlpatterns = [
     *url_patterns(service.routes),
     path("", include("tavern.ops.downloads")),
     path("language/", set_language, name="set_language"),
+    path("metrics", show_metrics),
     path("admin/", admin.site.urls),
     path("", TemplateView.as_view(template_name="home.html"), name="home"),
 ]

@@ -38,6 +38,12 @@ def switch(text: str) -> bool:
     return _SWITCHES[text.lower()]
 
 
+def log_level(text: str) -> str:
+    if text.lower() not in ("info", "warning", "error"):
+        raise ValueError("must be info, warning or error")
+    return text.upper()
+
+
 def count(text: str) -> int:
     if not text.isdecimal():
         raise ValueError("must be a whole number, 0 or more")
@@ -101,8 +107,8 @@ def secret_key(text: str) -> str:
     return text
 
 
-def generated_secret(path: Path) -> str:
-    """Read the secret in `path`, making it first if need be. Racing processes get the same."""
+def generated_secrets(path: Path) -> list[str]:
+    """Read the secrets in `path`, making one first if need be. Racing processes get the same."""
     if not path.exists():
         with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft:  # mode 0600
             draft.write(secrets.token_urlsafe(48))
@@ -110,7 +116,9 @@ def generated_secret(path: Path) -> str:
             os.fsync(draft.fileno())
             with suppress(FileExistsError):
                 os.link(draft.name, path)
-    return path.read_text().strip()
+    if not (found := path.read_text().strip().splitlines()):
+        raise ImproperlyConfigured(f"TAVERN_SECRET_KEY: it is not set, and {path} is empty")
+    return found
 
 
 def _url(text: str, *schemes: str) -> str:

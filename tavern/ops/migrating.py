@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import psycopg
 from django.conf import settings
-from django.core.management import call_command
+from django.core.management import CommandError, call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
@@ -19,9 +19,13 @@ def migrate() -> None:
     connection.close()
 
 
-def is_migrated() -> bool:
+def require_migrated() -> None:
     executor = MigrationExecutor(connection)
-    return not executor.migration_plan(executor.loader.graph.leaf_nodes())
+    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        raise CommandError(
+            "This database is empty or out of date. Check DATABASE_URL and TAVERN_DATA_DIR,"
+            " or run `tavern-server migrate`."
+        )
 
 
 @contextmanager

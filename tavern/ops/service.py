@@ -2,10 +2,13 @@
 
 from functools import cache
 
+from django.conf import settings
 from django.http import HttpResponse
 from drf_spectacular.generators import SchemaGenerator
 from drf_spectacular.renderers import OpenApiJsonRenderer
 
+from ledger.models import Account
+from tavern.core import redis_link
 from tavern.core.api.auth import PUBLIC
 from tavern.core.api.calls import Call
 from tavern.core.api.fields import Boolean, Shape
@@ -18,10 +21,22 @@ class Health(Shape):
     ok = Boolean()
 
 
+class Readiness(Health):
+    redis = Boolean(allow_null=True, help_text="Whether it answers; null when embedded.")
+
+
 @routes.get("healthz", auth=PUBLIC, answer=Health)
 def get_health(call: Call[None]) -> dict[str, bool]:
     """Check that the process is up."""
     return {"ok": True}
+
+
+@routes.get("readyz", auth=PUBLIC, answer=Readiness)
+def get_readiness(call: Call[None]) -> dict[str, bool | None]:
+    """Check that requests can be served, which takes the database but not Redis."""
+    Account.objects.exists()
+    redis = bool(redis_link.attempt(redis_link.client().ping)) if settings.REDIS_URL else None
+    return {"ok": True, "redis": redis}
 
 
 @routes.get("v1/openapi.json", auth=PUBLIC, answer=None)

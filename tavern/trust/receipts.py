@@ -47,15 +47,16 @@ def published_keys() -> list[dict[str, Any]]:
     return [key.public_jwk for key in _keys()]
 
 
-def _keys() -> list[ReceiptKey]:
-    """Newest first. The first key is made on first use; of racing makers, one wins."""
-    if keys := list(ReceiptKey.objects.order_by("-generation")):
-        return keys
+def add_key(*, generation: int) -> ReceiptKey:
+    """Make the key of that generation. Of racing makers, one wins."""
     private_key = Ed25519PrivateKey.generate()
     public_jwk = OKPAlgorithm.to_jwk(private_key.public_key(), as_dict=True)
     public_jwk |= {"kid": sha256(public_jwk["x"])[:16], "alg": ALGORITHM, "use": "sig"}
-    fields = {
-        "public_jwk": public_jwk,
-        "sealed_private_jwk": seal(OKPAlgorithm.to_jwk(private_key)),
-    }
-    return [ReceiptKey.objects.get_or_create(generation=1, defaults=fields)[0]]
+    sealed = seal(OKPAlgorithm.to_jwk(private_key))
+    fields = {"public_jwk": public_jwk, "sealed_private_jwk": sealed}
+    return ReceiptKey.objects.get_or_create(generation=generation, defaults=fields)[0]
+
+
+def _keys() -> list[ReceiptKey]:
+    """Newest first. The first is made on first use."""
+    return list(ReceiptKey.objects.order_by("-generation")) or [add_key(generation=1)]

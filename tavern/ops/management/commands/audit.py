@@ -9,7 +9,7 @@ import tavern.demands.audit
 import tavern.marketplace.audit
 import tavern.trust.audit
 from ledger.models import Account, Entry
-from tavern.ops.migrating import is_migrated
+from tavern.ops.migrating import require_migrated
 
 AUDITS = (
     ledger.audit,
@@ -25,11 +25,7 @@ class Command(BaseCommand):
     help = "Recompute every balance, escrow and chain of evidence from the rows."
 
     def handle(self, **_options: Any) -> None:
-        if not is_migrated():
-            raise CommandError(
-                "This database is empty or out of date. Check DATABASE_URL and TAVERN_DATA_DIR,"
-                " or run `tavern-server migrate`."
-            )
+        require_migrated()
         breaks = 0
         for audit in AUDITS:
             for line in audit.find_breaks():

@@ -1,4 +1,6 @@
+import os
 import resource
+import shutil
 import socket
 from argparse import ArgumentParser
 from contextlib import suppress
@@ -9,6 +11,7 @@ from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 
 from tavern.ops.migrating import migrate
+from tavern.ops.resealing import require_the_right_key
 
 OPEN_FILES = 65_536
 
@@ -30,7 +33,10 @@ class Command(BaseCommand):
             )
         _check_address(host, port)
         migrate()
+        require_the_right_key()
         _allow_many_connections()
+        if workers > 1 and settings.TAVERN_METRICS_TOKEN:
+            _share_metrics(port)
         self.stdout.write(f"Reef Tavern is starting on http://{host}:{port}")
         self.stdout.flush()
         uvicorn.run(
@@ -47,6 +53,14 @@ class Command(BaseCommand):
             access_log=False,
             log_config=None,
         )
+
+
+def _share_metrics(port: int) -> None:
+    """The web processes count into files there, so that any one can report for all."""
+    folder = settings.TAVERN_DATA_DIR / f"metrics-{port}"
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    os.environ["PROMETHEUS_MULTIPROC_DIR"] = str(folder)
 
 
 def _check_address(host: str, port: int) -> None:

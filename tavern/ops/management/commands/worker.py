@@ -8,6 +8,7 @@ from django.core.management import BaseCommand, CommandError
 
 from tavern.celery import app
 from tavern.ops.migrating import migrate
+from tavern.ops.resealing import require_the_right_key
 from tavern.ops.workers import start_beat
 
 
@@ -18,6 +19,7 @@ class Command(BaseCommand):
         if not settings.REDIS_URL:
             raise CommandError("REDIS_URL is not set. Without it, `serve` does this work itself.")
         migrate()
+        require_the_right_key()
         app.loader.import_default_modules()
         worker_shutting_down.connect(_exit_at_next_signal)
         start_beat()

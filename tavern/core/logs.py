@@ -1,0 +1,40 @@
+"""Logs: one JSON object a line, with the id of the request that wrote it and no secret."""
+
+import re
+from contextvars import ContextVar
+from logging import LogRecord
+from typing import Any
+
+from pythonjsonlogger.json import JsonFormatter
+
+request_id: ContextVar[str | None] = ContextVar("request_id", default=None)
+
+# Nothing logs these on purpose, but an exception's message can quote anything.
+_SECRETS = re.compile(
+    r"(?:tv2_|rsk_|whsec_)[\w+/=-]{16,}"  # keys and signing secrets
+    r"|eyJ[\w-]+\.[\w-]+\.[\w-]+"  # owners' tokens
+    r"|(?<=/)[0-9a-z]{6,7}-[0-9a-f]{32}"  # the token in a password reset link
+    r"|(?<=://)[^/\s\"\\]*:[^/\s\"\\]+(?=@)"  # a password in a URL
+)
+
+
+class Formatter(JsonFormatter):
+    def __init__(self) -> None:
+        super().__init__(
+            ["levelname", "name", "message"],
+            rename_fields={"levelname": "level", "name": "logger"},
+            timestamp="time",
+            json_ensure_ascii=False,
+        )
+
+    def add_fields(
+        self, log_data: dict[str, Any], record: LogRecord, message_dict: dict[str, Any]
+    ) -> None:
+        super().add_fields(log_data, record, message_dict)
+        # Django attaches the request, and Celery a task's arguments.
+        for bulky in ("request", "data", "color_message"):
+            log_data.pop(bulky, None)
+        log_data["request_id"] = request_id.get()
+
+    def format(self, record: LogRecord) -> str:
+        return _SECRETS.sub("[secret]", super().format(record))

@@ -1,0 +1,108 @@
+"""A backup is one tar file: a snapshot of the database, and the keys that its secrets need."""
+
+import os
+import shutil
+import sqlite3
+import subprocess
+import tarfile
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+from django.conf import settings
+from django.core.management import CommandError
+from django.db import connection
+from psycopg.conninfo import make_conninfo
+
+KEYS = "secret-keys"
+
+
+def write_backup(target: Path) -> None:
+    """The file appears only once it is whole, and never replaces another."""
+    if target.exists():
+        raise CommandError(f"{target} exists already.")
+    with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
+        snapshot, keys, archive = (Path(scratch, name) for name in (_member(), KEYS, "archive"))
+        if connection.vendor == "postgresql":
+            _run("pg_dump", "--format=custom", f"--file={snapshot}")
+        else:
+            _copy_sqlite(connection.settings_dict["NAME"], snapshot)
+        keys.write_text("\n".join(map(str, [settings.SECRET_KEY, *settings.SECRET_KEY_FALLBACKS])))
+        archive.touch(mode=0o600)
+        with archive.open("wb") as file:
+            with tarfile.open(fileobj=file, mode="w") as tar:
+                for part in (keys, snapshot):
+                    tar.add(part, part.name)
+            file.flush()
+            os.fsync(file.fileno())
+        archive.rename(target)
+
+
+def read_backup(source: Path) -> None:
+    """Fill an empty database, and make the backup's keys this site's."""
+    if connection.introspection.table_names():
+        raise CommandError("This database is not empty. Restore into a new one.")
+    connection.close()
+    with tempfile.TemporaryDirectory(dir=settings.TAVERN_DATA_DIR) as scratch:
+        snapshot, keys = Path(scratch, _member()), Path(scratch, KEYS)
+        _unpack(source, snapshot, keys)
+        _adopt_keys(keys)
+        if connection.vendor == "postgresql":
+            _run(
+                "pg_restore", "--single-transaction", "--no-owner", "--no-privileges", str(snapshot)
+            )
+        else:
+            _copy_sqlite(snapshot, connection.settings_dict["NAME"])
+
+
+def _member() -> str:
+    return f"database.{connection.vendor}"
+
+
+def _unpack(source: Path, *parts: Path) -> None:
+    try:
+        with tarfile.open(source) as tar:
+            for part in parts:
+                if part.name not in tar.getnames() or not (packed := tar.extractfile(part.name)):
+                    raise CommandError(f"{source} is not a backup of a {connection.vendor} site.")
+                part.touch(mode=0o600)
+                with part.open("wb") as file:
+                    shutil.copyfileobj(packed, file)
+    except tarfile.TarError:
+        raise CommandError(f"{source} is cut short, or is not a backup.") from None
+
+
+def _adopt_keys(keys: Path) -> None:
+    needed = keys.read_text().splitlines()
+    if not os.environ.get("TAVERN_SECRET_KEY", "").strip():
+        keys.replace(settings.TAVERN_DATA_DIR / "secret-key")
+        settings.SECRET_KEY, *settings.SECRET_KEY_FALLBACKS = needed
+    elif not {settings.SECRET_KEY, *settings.SECRET_KEY_FALLBACKS}.issuperset(needed):
+        raise CommandError(
+            "TAVERN_SECRET_KEY is not the backup's. Unset it to use the key in the backup, or"
+            f" read that with: tar -xOf BACKUP {KEYS}"
+        )
+
+
+def _copy_sqlite(source: Path, target: Path) -> None:
+    """SQLite's own backup, which reads one snapshot and stops no writer."""
+    with closing(sqlite3.connect(source)) as origin, closing(sqlite3.connect(target)) as copy:
+        origin.backup(copy)
+
+
+def _run(program: str, *arguments: str) -> None:
+    """Run a PostgreSQL client. The password goes by the environment, where `ps` cannot see it."""
+    given = connection.get_connection_params()
+    password = given.pop("password", "")
+    address = make_conninfo(**{k: v for k, v in given.items() if isinstance(v, str | int)})
+    if shutil.which(program) is None:
+        raise CommandError(f"{program} was not found. Install PostgreSQL's client programs.")
+    done = subprocess.run(
+        [program, f"--dbname={address}", "--no-password", *arguments],
+        env=os.environ | ({"PGPASSWORD": password} if password else {}),
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    if done.returncode:
+        raise CommandError(" ".join(done.stderr.split()))
