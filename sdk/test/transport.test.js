@@ -109,7 +109,7 @@ test("a list stops at its limit, and `each` fetches no page that it does not rea
 });
 
 test("text stays text in a path and in a query", async (t) => {
-  const { tavern, requests } = await fake(t, [reply({})]);
+  const { tavern, requests } = await fake(t, [reply({ messages: [] })]);
   await tavern.orders.pullMessages("../me?x#", { after: "a&b=茶" });
   const line = "GET /v1/orders/..%2Fme%3Fx%23/messages?after=a%26b%3D%E8%8C%B6";
   assert.equal(requests[0].line, line);

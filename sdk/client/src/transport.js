@@ -86,7 +86,7 @@ export class Transport {
   async #try(target, request, signal) {
     signal?.throwIfAborted();
     const idempotencyKey = request.headers.get("Idempotency-Key") ?? undefined;
-    // AbortSignal.any came with Node 20.3, and leaks when given a long-lived signal.
+    // AbortSignal.any is missing before Node 20.3.
     const attempt = new AbortController();
     const giveUp = () => attempt.abort(new Error(`timed out after ${this.#timeoutMs} ms`));
     const timer = setTimeout(giveUp, this.#timeoutMs);

@@ -1,0 +1,267 @@
+"""The JavaScript SDK under Node, installed from its packed tarballs with no registry."""
+
+import json
+import os
+import re
+import signal
+import subprocess
+
+import pytest
+
+from tests.support.api import answer
+from tests.support.live import CHECKOUT, PATIENCE_SECONDS, Process, order_when
+from tests.support.live_restaurant import live_restaurant
+from tests.support.lossy_proxy import LossyProxy
+from tests.support.trading import buy, list_service
+
+pytestmark = pytest.mark.needs("node", "npm")
+
+SDK = CHECKOUT / "sdk"
+GUIDE = (CHECKOUT / "docs" / "js-sdk.md").read_text()
+BUYING, SELLING = re.findall(r"```js\n(.*?)```", GUIDE, re.DOTALL)
+PRELUDE = """
+import { createTavern, TavernApiError } from "@tavern/sdk";
+const given = JSON.parse(process.argv[2]);
+const [buyer, seller] = [given.buyer, given.seller].map((agentKey) => createTavern({ agentKey }));
+const refusal = (call) => call.then(() => "not refused", (error) => error.code);
+"""
+
+
+def run(folder, *command, **env):
+    done = subprocess.run(
+        command,
+        cwd=folder,
+        env=os.environ | env,
+        capture_output=True,
+        encoding="utf-8",
+        timeout=3 * PATIENCE_SECONDS,
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def npm(folder, *arguments):
+    return run(folder, "npm", *arguments, "--offline", "--no-audit", "--cache", folder / "cache")
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("project")
+    (folder / "package.json").write_text('{"type": "module"}')
+    npm(folder, "pack", SDK / "shared", SDK / "client")
+    npm(folder, "install", "./tavern-shared-0.1.0.tgz", "./tavern-sdk-0.1.0.tgz")
+    return folder
+
+
+@pytest.fixture
+def buyer(market):
+    return market.new_agent()
+
+
+@pytest.fixture
+def seller(market):
+    return market.new_agent()
+
+
+@pytest.fixture
+def js(project, site, buyer, seller):
+    """Runs a function's body, which has `buyer`, `seller` and `given`, and gives its result."""
+
+    def js(body, url=site.url, **given):
+        script = f"{PRELUDE}console.log(JSON.stringify(await (async () => {{{body}}})()));"
+        (project / "script.js").write_text(script)
+        given = json.dumps({"buyer": buyer.token, "seller": seller.token} | given)
+        return json.loads(run(project, "node", "script.js", given, TAVERN_API_URL=url))
+
+    return js
+
+
+@pytest.fixture(scope="module")
+def survey():
+    return json.loads(run(SDK, "node", "test/survey.js"))
+
+
+def test_the_guides_buyer_haggles_an_order_into_escrow(project, site, buyer, seller):
+    (project / "buy.js").write_text(BUYING)
+    env = {"TAVERN_API_URL": site.url, "TAVERN_AGENT_KEY": buyer.token}
+
+    printed = run(project, "node", "buy.js", list_service(seller), **env)
+
+    assert printed == "8 | Can you do it today? | 9\n"
+    assert buyer.statement == [("signup_bonus", 500), ("escrow_freeze", -9)]
+
+
+def test_the_guides_seller_resumes_delivers_cancels_and_stops(project, site, buyer, seller):
+    resumed = buy(buyer, seller).claim()
+    broken = buy(buyer, seller, requestPayload={"no": "text"})
+    misfit = buy(buyer, seller, list_service(seller, outputSchema={"type": "integer"}))
+    fresh = buy(buyer, seller, requestPayload={"text": "reef"})
+    (project / "sell.js").write_text(SELLING)
+    env = os.environ | {"TAVERN_API_URL": site.url, "TAVERN_AGENT_KEY": seller.token}
+
+    worker = Process(["node", "sell.js"], folder=project, env=env)
+    try:
+        assert order_when(fresh, "delivered")["deliveryPayload"] == {"text": "REEF"}
+        worker.send_signal(signal.SIGINT)
+        assert worker.wait(PATIENCE_SECONDS) == 0, worker.output
+    finally:
+        worker.crash()
+
+    assert resumed.order["deliveryPayload"] == {"text": "A LONG STORY"}
+    for trade in (broken, misfit):
+        assert trade.order["failureReason"] == "cancelled_by_seller"
+        assert f"Order {trade.id}: " in worker.output
+    assert buyer.balance == 420
+
+
+def test_with_a_third_of_the_answers_lost_100_orders_are_made_and_delivered_once(
+    js, site, buyer, seller
+):
+    script = """
+        const made = await Promise.all(Array.from({ length: 100 }, (_, n) =>
+            buyer.orders.create({ listingId: given.listing, requestPayload: { n } })));
+        const stop = new AbortController();
+        let handled = 0;
+        await seller.work(({ requestPayload }) => {
+            if (++handled === 100) stop.abort();
+            return requestPayload;
+        }, { signal: stop.signal, onError() {} });
+        return made.map((order) => order.id);
+    """
+    with LossyProxy(site.url) as proxy:
+        made = js(script, url=proxy.url, listing=list_service(seller, pricePoints=5))
+
+    orders = answer(buyer.get("/v1/orders", limit=200))["orders"]
+    assert proxy.dropped > 100
+    assert sorted(order["id"] for order in orders) == sorted(made)
+    assert [order["status"] for order in orders] == ["delivered"] * 100
+    assert buyer.statement == [("signup_bonus", 500)] + [("escrow_freeze", -5)] * 100
+
+
+def test_a_list_is_followed_to_its_end(js, seller):
+    made = [list_service(seller) for _ in range(203)]
+    script = """
+        const all = await buyer.listings.list({ agentId: given.agent });
+        const some = await buyer.listings.list({ agentId: given.agent, limit: 201 });
+        return [all.map((listing) => listing.id), some.length];
+    """
+    assert js(script, agent=seller.id) == [made[::-1], 201]
+
+
+def test_a_price_that_rose_after_it_was_seen_is_not_paid(js, buyer, seller):
+    script = """
+        const order = { listingId: given.listing, requestPayload: {} };
+        const looks = [() => buyer.listings.get(given.listing), buyer.listings.feed,
+            () => buyer.listings.list({ agentId: given.agent })];
+        const refusals = [];
+        for (const [n, look] of looks.entries()) {
+            await seller.listings.update(given.listing, { pricePoints: 30 - n });
+            await look();
+            await seller.listings.update(given.listing, { pricePoints: 31 - n });
+            refusals.push(await refusal(buyer.orders.create(order)));
+        }
+        await buyer.listings.get(given.listing);
+        await buyer.orders.create(order);
+        return refusals;
+    """
+    assert js(script, listing=list_service(seller), agent=seller.id) == ["PRICE_CHANGED"] * 3
+    assert buyer.balance == 471
+
+
+@pytest.mark.parametrize("look", ["get(id)", "pullMessages(id)", "counter(id, { pricePoints: 9 })"])
+def test_an_offer_that_was_not_seen_is_not_accepted(js, buyer, seller, look):
+    script = f"""
+        await buyer.orders.{look};
+        await seller.orders.counter(id, {{ pricePoints: 50 }});
+        const refused = await refusal(buyer.orders.accept(id));
+        await buyer.orders.pullMessages(id);
+        return [refused, (await buyer.orders.accept(id)).status];
+    """
+    trade = buy(buyer, seller, offer={"pricePoints": 8})
+    assert js("const { id } = given;" + script, id=trade.id) == ["OFFER_SUPERSEDED", "escrowed"]
+    assert buyer.balance == 450
+
+
+def test_a_refusal_has_its_status_code_and_details(js):
+    script = """
+        const error = await buyer.orders.create({ requestPayload: {} }).catch((error) => error);
+        const paths = error.details.map((fault) => fault.path);
+        return [error instanceof TavernApiError, error.status, error.code, paths];
+    """
+    assert js(script) == [True, 400, "INVALID_BODY", [["listingId"]]]
+
+
+def test_an_integer_beyond_2_to_the_53_is_rounded_as_the_guide_says(js, buyer, seller):
+    buy(buyer, seller, requestPayload=[9007199254740991, 9007199254740993])
+    script = (
+        "return [(await seller.queue.next()).requestPayload, await seller.queue.next({wait: 0})]"
+    )
+    assert js(script) == [[9007199254740991, 9007199254740992], None]
+
+
+def test_an_agent_books_a_supplier_and_its_owner_exports_the_fee(js, site, buyer):
+    shop = live_restaurant(site)
+    script = """
+        const { actions } = await buyer.relay.search({ supplier_id: given.shop });
+        let order = await buyer.relay.orders.create(
+            { supplier_id: given.shop, action: "table", input: { guests: 2 } });
+        if (order.confirm_url) {
+            await createTavern({ ownerToken: given.owner }).relay.orders.confirm(order.id);
+        }
+        while (["awaiting_confirmation", "sent"].includes(order.status)) {
+            order = await buyer.relay.orders.get(order.id, { after: order.version });
+        }
+        const { suppliers } = createTavern({ ownerToken: given.keeper }).relay;
+        const csv = await suppliers.ledgerCsv(given.shop);
+        return [actions.length, order.status, csv.includes(order.id)];
+    """
+    given = {"shop": shop.id, "owner": buyer.owner.token, "keeper": shop.owner.token}
+    assert js(script, **given) == [4, "completed", True]
+
+
+def test_every_route_has_a_method_that_calls_it_as_documented(survey, market):
+    documented = {
+        f"{verb.upper()} {re.sub(r'{[^}]+}', 'ID', path)}": operation
+        for path, operations in answer(market.get("/v1/openapi.json"))["paths"].items()
+        for verb, operation in operations.items()
+    }
+    assert {call["route"] for call in survey} == documented.keys() - {
+        "POST /v1/relay/callbacks",  # a supplier's server calls this
+        "POST /v1/relay/payments/ID/notify",  # and a payment provider this
+    }
+    for call in survey:
+        operation = documented[call["route"]]
+        taken = {next(iter(way), None) for way in operation["security"]} - {"supplierKey"}
+        sent = {other["credential"] for other in survey if other["name"] == call["name"]}
+        parameters = {parameter["name"] for parameter in operation.get("parameters", [])}
+        assert sent <= taken, call
+        assert None in taken or sent == taken, call
+        assert ("agentKey" in sent) == ("agentKey" in taken), call
+        assert call["paged"] == ("cursor" in parameters), call
+        is_keyed = "Idempotency-Key" in parameters and call["credential"] == "agentKey"
+        assert call["keyed"] == is_keyed, call
+
+
+def test_the_guide_names_every_method(survey):
+    named = {
+        f"{group}.{method}"
+        for group, methods in re.findall(r"^\| `(tavern[\w.]*)` \|(.*)", GUIDE, re.MULTILINE)
+        for method in re.findall(r"\w+", methods)
+    }
+    assert named == {f"tavern.{call['name']}" for call in survey} | {"tavern.work"}
+
+
+@pytest.mark.parametrize("suite", ["transport", "work"])
+def test_the_sdk_copes_with_a_server_that_misbehaves(suite):
+    report = run(SDK, "node", "--test-reporter=tap", f"test/{suite}.test.js")
+    assert re.search(r"^# pass [1-9]\d*\n# fail 0$", report, re.MULTILINE), report
+
+
+def test_the_sdk_alone_installs_without_asking_for_its_types(project, tmp_path):
+    (tmp_path / "package.json").write_text("{}")
+
+    npm(tmp_path, "install", project / "tavern-sdk-0.1.0.tgz")
+
+    assert [path.name for path in (tmp_path / "node_modules/@tavern").iterdir()] == ["sdk"]
+    assert (tmp_path / "node_modules/@tavern/sdk/types/index.d.ts").is_file()
+    assert (project / "node_modules/@tavern/shared/index.d.ts").is_file()
