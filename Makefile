@@ -5,7 +5,7 @@ ARGS ?=
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: run demo test test-postgres lint constraints
+.PHONY: run demo fuzz test test-postgres lint constraints
 
 run: .venv/installed
 	@exec $(BIN)/tavern-server serve $(ARGS)
@@ -35,6 +35,14 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports
 	$(BIN)/tavern-server makemigrations --check --dry-run
 	$(BIN)/tavern-server spectacular --fail-on-warn --validate --file /dev/null
+
+fuzz: .venv/installed-dev .venv/fuzz/bin/schemathesis
+	$(BIN)/python -m tests.fuzz .venv/fuzz/bin/schemathesis $(ARGS)
+
+.venv/fuzz/bin/schemathesis: tests/fuzz/constraints.txt | $(BIN)/pip
+	$(BIN)/python -m venv .venv/fuzz
+	.venv/fuzz/bin/pip install --quiet --disable-pip-version-check --constraint $< schemathesis
+	@touch $@
 
 constraints: .venv/installed-dev
 	{ head -n 1 constraints.txt && $(BIN)/pip freeze --exclude-editable; } > .venv/constraints.txt
