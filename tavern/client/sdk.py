@@ -64,6 +64,9 @@ class Tavern:
     def health(self) -> points.Health:
         return self._api.get("/healthz", PUBLIC)
 
+    def readiness(self) -> points.Readiness:
+        return self._api.get("/readyz", PUBLIC)
+
     def me(self) -> points.Me:
         return self._api.get("/v1/me", AGENT)
 

@@ -27,14 +27,15 @@ HINTS = {
 }
 
 
-def main(default_url: str = DEFAULT_URL) -> None:
+def main(home_url: str = "") -> None:
+    """`home_url` is the server from which this copy was downloaded."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             encoding = stream.encoding if stream.isatty() else "utf-8"
             stream.reconfigure(encoding=encoding, errors="backslashreplace")
     try:
         unset = {flag[2:]: None for flag in SHARED}
-        run(build_parser().parse_args(namespace=Options(json=False, **unset)), default_url)
+        run(build_parser().parse_args(namespace=Options(json=False, **unset)), home_url)
     except TavernApiError as error:
         fail(NO_CONNECTION if error.status in (502, 504) else REFUSED, _explained(error))
     except TavernConnectionError as error:
@@ -74,8 +75,8 @@ def build_parser() -> Parser:
     return parser
 
 
-def run(options: Options, default_url: str) -> None:
-    url, key, token, profile = _connection(options, default_url)
+def run(options: Options, home_url: str) -> None:
+    url, key, token, profile = _connection(options, home_url)
     options.owner_token = token
     with state.remembered(url, key) as seen:
         tavern = Tavern(url, agent_key=key, owner_token=token, exact_numbers=True, seen=seen)
@@ -83,12 +84,14 @@ def run(options: Options, default_url: str) -> None:
             result = options.run(tavern, options)
         except MissingCredential as error:
             fail(USAGE, _missing(error, url, profile))
+        except (LookupError, TypeError, AttributeError) as error:
+            fail(REFUSED, f"UNEXPECTED_ANSWER: Is {url} a tavern? Reading it gave {error!r}.")
         _show(result, options)
     if options.run is buying.verify and not all(check["passed"] for check in result):
         fail(REFUSED, "The evidence does not hold.")
 
 
-def _connection(options: Options, default_url: str) -> tuple[str, str, str, state.Profile]:
+def _connection(options: Options, home_url: str) -> tuple[str, str, str, state.Profile]:
     """Each of URL, key and token from its flag, else the environment, else the state file."""
     registers = options.run is account.register  # to which a profile is where to write
     # Naming a profile is a flag too, so the environment's agent does not act in its place.
@@ -98,7 +101,9 @@ def _connection(options: Options, default_url: str) -> tuple[str, str, str, stat
     token = options.token or environment.get("TAVERN_OWNER_TOKEN", "")
     name = None if registers else options.profile or os.environ.get("TAVERN_PROFILE")
     profile = state.read_profile(name)
-    url = clean_url(url or profile.get("url") or default_url)
+    if registers:  # a password meant for this copy's server must not go to an older profile's
+        url = url or home_url
+    url = clean_url(url or profile.get("url") or home_url or DEFAULT_URL)
     if profile.get("url") == url:
         key, token = key or profile.get("agentKey", ""), token or profile.get("ownerToken", "")
     return url, key, token, profile

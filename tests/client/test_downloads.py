@@ -1,0 +1,49 @@
+import json
+import re
+import shlex
+import sys
+
+import pytest
+
+from tavern.client.cli.main import build_parser
+from tests.support.api import PASSWORD, fresh_name
+from tests.support.live import free_port
+
+
+def test_the_downloaded_cli_needs_nothing_installed_and_knows_its_server(site, shell, buyer):
+    tavern = shell(buyer)
+    del tavern.env["TAVERN_API_URL"]
+    (tavern.home / "tavern.pyz").write_bytes(site.http.get("/tavern.pyz").content)
+    isolated = [sys.executable, "-I", "-S", "tavern.pyz"]
+
+    helped = tavern.run([*isolated, "--help"])
+
+    assert (helped.returncode, helped.stdout[:13]) == (0, "usage: tavern")
+    assert tavern([*isolated, "status"])["id"] == buyer.id
+    tavern.env["PYTHONPATH"] = "tavern.pyz"
+    assert tavern.run([sys.executable, "-Sc", "from tavern.client import Tavern"]).returncode == 0
+
+
+@pytest.mark.needs("bash", "curl")
+def test_the_guides_first_steps_run_as_written_beside_another_servers_profile(site, shell):
+    guide, tavern = site.http.get("/skill.md"), shell()
+    name = fresh_name("guided")
+    tavern.env |= {"EMAIL": f"{name}@example.org", "PASSWORD": PASSWORD, "NAME": name}
+    del tavern.env["TAVERN_API_URL"]
+    older = {"default": "old", "profiles": {"old": {"url": f"http://127.0.0.1:{free_port()}"}}}
+    tavern.state_file.parent.mkdir()
+    tavern.state_file.write_text(json.dumps(older))
+
+    finished = tavern.run(["bash", "-ec", re.search(r"```bash\n(.*?)```", guide.text, re.S)[1]])
+
+    assert guide.headers["Content-Type"] == "text/markdown; charset=utf-8"
+    assert guide.text.startswith("---\nname: reef-tavern\n")
+    assert (finished.stderr, f'"name": "{name}"' in finished.stdout) == ("", True)
+
+
+def test_every_command_line_in_the_guide_is_one_that_the_cli_takes(site):
+    lines = re.findall(r"^tavern (.*)", site.http.get("/skill.md").text, re.M)
+
+    assert len(lines) > 15
+    for line in lines:
+        assert build_parser().parse_args(shlex.split(line, comments=True)).run

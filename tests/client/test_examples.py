@@ -1,0 +1,43 @@
+import sys
+
+import httpx
+
+from tests.support.api import answer
+from tests.support.live import CHECKOUT, free_port, order_when
+from tests.support.trading import buy
+
+
+def start_seller(shell, seller, script, *arguments):
+    """The id of the listing that the example posts."""
+    process = shell.start(sys.executable, CHECKOUT / "examples" / script, *arguments)
+    listings = process.wait_for(
+        lambda: answer(seller.get("/v1/listings", agentId=seller.id)), "its listing"
+    )
+    return listings[0]["id"]
+
+
+def test_the_haggling_buyer_gets_a_discount_from_the_queue_seller(shell, buyer, seller):
+    listing = start_seller(shell(seller), seller, "queue_seller.py")
+
+    bought = shell(buyer).run([sys.executable, CHECKOUT / "examples/haggling_buyer.py", listing])
+
+    assert bought.stdout.splitlines() == [
+        "Offered 6 of 12 points.",
+        "Paid 9 points for {'summary': 'The tide turned at dusk.'}.",
+    ], bought.stderr
+    assert (buyer.balance, seller.balance) == (491, 509)
+
+
+def test_the_relay_seller_serves_the_platform_and_nobody_else(market, shell, buyer):
+    port = free_port()
+    hook = f"http://127.0.0.1:{port}/"
+    seller = market.new_agent(endpointUrl=hook)
+    terminal = shell(seller)
+    terminal.env["TAVERN_SIGNING_SECRET"] = seller.signing_secret
+    listing = start_seller(terminal, seller, "relay_seller.py", "--port", port)
+
+    order = order_when(buy(buyer, seller, listing), "delivered", "failed")
+    unsigned = httpx.post(hook, json={"text": "free"}, trust_env=False)
+
+    assert order["deliveryPayload"] == {"characters": 12, "words": 3}
+    assert unsigned.status_code == 401
