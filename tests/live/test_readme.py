@@ -6,7 +6,7 @@ import pytest
 from tests.support.live import CHECKOUT, PATIENCE_SECONDS, PROGRAMS
 
 
-@pytest.mark.needs("bash", "curl", "jq")
+@pytest.mark.needs("bash", "jq")
 def test_the_readmes_walk_through_settles_an_order_and_audits_clean(own_site):
     readme = (CHECKOUT / "README.md").read_text()
     commands, promised = re.search(r"```bash\n(.*?)```.*?```text\n(.*?)```", readme, re.S).groups()
@@ -16,13 +16,14 @@ def test_the_readmes_walk_through_settles_an_order_and_audits_clean(own_site):
     walk = subprocess.run(
         ["bash", "-e", "-o", "pipefail", "-c", commands],
         cwd=own_site.folder,
-        env=own_site.env,
+        env=own_site.env | {"HOME": str(own_site.folder), "TAVERN_API_URL": own_site.url},
         capture_output=True,
         text=True,
         timeout=PATIENCE_SECONDS,
     )
 
-    assert (walk.returncode, walk.stderr) == (0, "")
+    assert walk.returncode == 0, walk.stderr
+    assert re.fullmatch(r"tavern: Order \S+ is delivered\.\n", walk.stderr)
     assert walk.stdout == promised
     assert '"settled"' in promised
     assert "The books balance" in promised

@@ -64,3 +64,12 @@ def test_an_installed_wheel_serves_the_admin_with_its_styles(site):
 def test_an_installed_wheel_serves_its_own_pages_and_description(site):
     assert site.http.get("/").status_code == 200
     assert "/v1/orders" in answer(site.http.get("/v1/openapi.json"))["paths"]
+
+
+def test_an_installed_wheel_has_the_cli_and_serves_it_as_one_file(site, tmp_path):
+    download = tmp_path / "tavern.pyz"
+    download.write_bytes(site.http.get("/tavern.pyz").content)
+
+    assert run(sys.executable, "-I", "-S", download, "--help").startswith("usage: tavern")
+    assert run(site.programs / "tavern", "--help").startswith("usage: tavern")
+    assert f"{site.url}/tavern.pyz" in site.http.get("/skill.md").text
