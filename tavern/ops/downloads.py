@@ -11,7 +11,7 @@ from django.shortcuts import render
 from django.urls import path
 from django.views.decorators.http import require_safe
 
-from tavern import client
+import tavern
 
 LAUNCHER = """\
 import sys
@@ -40,7 +40,7 @@ def read_guide(request: HttpRequest) -> HttpResponse:
 @cache
 def zipped_cli(url: str) -> bytes:
     """A zipapp whose default server is `url`. Every process builds the same bytes."""
-    package = Path(client.__file__).parent
+    package = Path(tavern.__file__).with_name("client")
     sources = {"__main__.py": LAUNCHER.format(url=url).encode(), "tavern/__init__.py": b""}
     for file in sorted(package.rglob("*.py")):
         sources[f"tavern/client/{file.relative_to(package).as_posix()}"] = file.read_bytes()

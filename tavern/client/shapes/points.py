@@ -76,6 +76,11 @@ class Proof(TypedDict):
     opening: NotRequired[str]
 
 
+class Readiness(TypedDict):
+    ok: bool
+    redis: bool | None
+
+
 class BidList(TypedDict):
     count: int
     lowestPrice: int | None
