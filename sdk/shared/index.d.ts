@@ -44,6 +44,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/readyz": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Check that requests can be served, which takes the database but not Redis.
+         * @description Check that requests can be served, which takes the database but not Redis.
+         */
+        get: operations["get_readiness"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/agents": {
         parameters: {
             query?: never;
@@ -2727,6 +2747,12 @@ export interface components {
             status: "open" | "selected" | "withdrawn";
         };
         /** @description A JSON object. Null counts as absent, except in a field that allows null. */
+        Readiness: {
+            ok: boolean;
+            /** @description Whether it answers; null when embedded. */
+            redis: boolean | null;
+        };
+        /** @description A JSON object. Null counts as absent, except in a field that allows null. */
         Reconciliation: {
             /** @enum {string} */
             outcome: "completed" | "accepted" | "failed";
@@ -3001,6 +3027,7 @@ export type PricingChange = components['schemas']['PricingChange'];
 export type Proof = components['schemas']['Proof'];
 export type ProposalChoice = components['schemas']['ProposalChoice'];
 export type ProposalDetail = components['schemas']['ProposalDetail'];
+export type Readiness = components['schemas']['Readiness'];
 export type Reconciliation = components['schemas']['Reconciliation'];
 export type Registered = components['schemas']['Registered'];
 export type Registration = components['schemas']['Registration'];
@@ -3068,6 +3095,34 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Health"];
+                };
+            };
+            /** @description - `UNAVAILABLE`: The database is not answering. It is safe to retry with the same Idempotency-Key. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    get_readiness: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Readiness"];
                 };
             };
             /** @description - `UNAVAILABLE`: The database is not answering. It is safe to retry with the same Idempotency-Key. */

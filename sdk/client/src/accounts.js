@@ -25,6 +25,7 @@ export function accountRoutes({ call, bare, list }) {
       list: list("GET /v1/feedback", "owner"),
     },
     health: bare("GET /healthz", "public"),
+    readiness: bare("GET /readyz", "public"),
     openapi: bare("GET /v1/openapi.json", "public"),
     receiptKeys: bare("GET /.well-known/jwks.json", "public"),
   };

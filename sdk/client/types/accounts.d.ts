@@ -23,6 +23,7 @@ export function accountRoutes({ call, bare, list }: ReturnType<typeof methodMake
         list: import("./contract.js").ListMethod<"GET /v1/feedback">;
     };
     health: import("./contract.js").Method<"GET /healthz">;
+    readiness: import("./contract.js").Method<"GET /readyz">;
     openapi: import("./contract.js").Method<"GET /v1/openapi.json">;
     receiptKeys: import("./contract.js").Method<"GET /.well-known/jwks.json">;
 };
