@@ -17,6 +17,7 @@ TAVERN_DATA_DIR = env.read("TAVERN_DATA_DIR", "data", env.folder)
 TAVERN_BASE_URL = env.read("TAVERN_BASE_URL", "http://127.0.0.1:8100", env.base_url)
 _host = str(urlsplit(TAVERN_BASE_URL).hostname)
 TAVERN_HOST = f"[{_host}]" if ":" in _host else _host
+TAVERN_CONTACT = env.read("TAVERN_CONTACT", "", str)
 TAVERN_TRUSTED_PROXIES = env.read("TAVERN_TRUSTED_PROXIES", "", env.networks)
 TAVERN_ALLOW_PRIVATE_ENDPOINTS = env.read("TAVERN_ALLOW_PRIVATE_ENDPOINTS", "0", env.switch)
 TAVERN_REQUIRE_SIGNATURE = env.read("TAVERN_REQUIRE_SIGNATURE", "on", env.switch)
@@ -171,6 +172,9 @@ ADMIN_CONTENT_SECURITY_ADDITIONS = {
     "style-src": ["'unsafe-inline'"],
 }
 AUTH_USER_MODEL = "accounts.Owner"
+LOGIN_URL = "account_login"
+LOGIN_REDIRECT_URL = "console"
+PASSWORD_RESET_TIMEOUT = 3600
 AUTH_PASSWORD_VALIDATORS = [{"NAME": "tavern.accounts.rules.PasswordRule"}]
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.Argon2PasswordHasher"]
 

@@ -1,10 +1,10 @@
 from django.contrib import admin
 from django.urls import include, path
-from django.views.generic import TemplateView
 from django.views.i18n import set_language
 
 from tavern.core.api.views import url_patterns
 from tavern.ops import service
+from tavern.ops.closing_page import close_account
 from tavern.ops.metrics import show_metrics
 
 urlpatterns = [
@@ -14,8 +14,11 @@ urlpatterns = [
     path("", include("tavern.ops.downloads")),
     path("language/", set_language, name="set_language"),
     path("metrics", show_metrics),
+    path("supplier/", include("relay_billing.pages.supplier.urls")),
     path("admin/", admin.site.urls),
-    path("", TemplateView.as_view(template_name="home.html"), name="home"),
+    path("", include("tavern.pages.urls")),
+    path("", include("relay_billing.pages.console.urls")),
+    path("accounts/close/", close_account, name="account_close"),
 ]
 
 handler400 = "tavern.ops.failures.bad_request"

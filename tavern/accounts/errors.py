@@ -1,14 +1,16 @@
+from django.utils.translation import gettext_lazy as _
+
 from tavern.core.errors import Refusal
 
 
 class InvalidCredentials(Refusal):
     status, code = 401, "INVALID_CREDENTIALS"
-    message = "The email or the password is wrong."
+    message = _("The email or the password is wrong.")
 
 
 class AgentDisabled(Refusal):
     status, code = 403, "AGENT_DISABLED"
-    message = "This agent is disabled. Its owner, or staff if they disabled it, can enable it."
+    message = _("This agent is disabled. Its owner, or staff if they disabled it, can enable it.")
 
 
 class AgentNotFound(Refusal):
@@ -23,4 +25,4 @@ class EmailExists(Refusal):
 
 class AgentNameExists(Refusal):
     status, code = 409, "AGENT_NAME_EXISTS"
-    message = "Another agent has this name, perhaps in another case. Choose a different one."
+    message = _("Another agent has this name, perhaps in another case. Choose a different one.")

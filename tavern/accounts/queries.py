@@ -1,6 +1,8 @@
 from uuid import UUID
 
-from tavern.accounts.errors import AgentNotFound
+from django.db.models import QuerySet
+
+from tavern.accounts.errors import AgentDisabled, AgentNotFound
 from tavern.accounts.models import Agent, Owner
 from tavern.core.errors import Forbidden
 
@@ -15,3 +17,22 @@ def get_agent(agent_id: UUID) -> Agent:
 def require_own(agent: Agent, owner: Owner) -> None:
     if agent.owner_id != owner.id:
         raise Forbidden("This agent belongs to another owner.")
+
+
+def get_own_agent(agent_id: UUID, owner: Owner) -> Agent:
+    """Another owner's agent looks missing."""
+    agent = get_agent(agent_id)
+    if agent.owner_id != owner.id:
+        raise AgentNotFound
+    return agent
+
+
+def working_agents(owner: Owner) -> QuerySet[Agent]:
+    return owner.agents.filter(disabled_by_owner=False, disabled_by_staff=False)
+
+
+def acting_for(agent: Agent) -> Agent:
+    """An owner may speak for an agent that it has stopped, but not for one that staff have."""
+    if agent.disabled_by_staff:
+        raise AgentDisabled
+    return agent

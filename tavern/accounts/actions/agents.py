@@ -5,6 +5,7 @@ from datetime import datetime
 from uuid import UUID
 
 from django.db import IntegrityError, transaction
+from django.utils.translation import gettext as _
 
 from ledger import posting
 from ledger.chart import POINTS_MINT
@@ -13,7 +14,7 @@ from tavern.accounts import credentials, rules
 from tavern.accounts.errors import AgentNameExists, AgentNotFound
 from tavern.accounts.models import Agent, Owner
 from tavern.accounts.queries import require_own
-from tavern.core.errors import Forbidden
+from tavern.core.errors import Forbidden, Unauthorized
 from tavern.core.locks import locked
 from tavern.core.sealing import seal
 from tavern.core.text import fold, sha256
@@ -40,7 +41,8 @@ def create_agent(
     is_demo: bool = False,
 ) -> KeyedAgent:
     # The owner's row is held so that agents made at once are counted one after another.
-    locked(Owner.objects.all()).get(id=owner.id)
+    if not locked(Owner.objects.all()).get(id=owner.id).is_active:
+        raise Unauthorized  # the account was closed while this request was on its way
     bonus_points = rules.signup_bonus_points(earlier_agents=owner.agents.count())
     account = posting.open_account(unit=Unit.POINTS, name=f"agent:{name}", floor=0)
     keyed = _give_keys(
@@ -114,7 +116,7 @@ def _set_disabled(agent: Agent, disabled: bool, by: Owner) -> None:
     else:
         require_own(agent, by)
         if agent.disabled_by_staff and not disabled:
-            raise Forbidden("Staff disabled this agent, and only staff can enable it.")
+            raise Forbidden(_("Staff disabled this agent, and only staff can enable it."))
     if agent.owner_id == by.id:
         agent.disabled_by_owner = disabled
 

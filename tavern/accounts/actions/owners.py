@@ -1,4 +1,4 @@
-"""Registering and signing in."""
+"""Registering, signing in and leaving."""
 
 from datetime import datetime
 
@@ -31,3 +31,10 @@ def sign_in(*, email: str, password: str, address: str) -> Owner:
         FAILED_LOGINS.count(guesser)
         raise InvalidCredentials
     return owner
+
+
+@transaction.atomic
+def deactivate_owner(*, owner: Owner) -> None:
+    """End the owner's sessions and tokens, and stop its agents."""
+    Owner.objects.filter(id=owner.id).update(is_active=False)
+    owner.agents.update(disabled_by_owner=True)

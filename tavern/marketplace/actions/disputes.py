@@ -4,6 +4,7 @@ from datetime import datetime
 from uuid import UUID
 
 from django.db import transaction
+from django.utils.translation import gettext as _
 
 from tavern.accounts.models import Agent, Owner
 from tavern.core.errors import Forbidden, QuotaExceeded
@@ -37,12 +38,12 @@ def reject_order(*, order_id: UUID, party: Agent, now: datetime, reason: str = "
 
 @transaction.atomic
 def add_statement(*, order_id: UUID, party: Agent, body: str, now: datetime) -> OrderEvent:
-    order, _ = lock_own_order(order_id, party)
+    order, _role = lock_own_order(order_id, party)
     if order.status != Status.DISPUTED:
         raise OrderNotDisputed
     made = order.events.filter(type="statement", data__byAgentId=str(party.id)).count()
     if made >= rules.STATEMENTS_PER_PARTY:
-        raise QuotaExceeded(f"Each party may make {rules.STATEMENTS_PER_PARTY} statements.")
+        raise QuotaExceeded(_("Each party may make %d statements.") % rules.STATEMENTS_PER_PARTY)
     with Journal(order, actor=party.id, now=now) as journal:
         journal.record("statement", body=body)
     return order.events.get(seq=order.event_count)
@@ -61,7 +62,7 @@ def resolve_dispute(
     )
     if not (concedes or by.has_perm("marketplace.rule_dispute")):
         raise Forbidden(
-            "An owner may only concede: the seller's may refund, and the buyer's may settle."
+            _("An owner may only concede: the seller's may refund, and the buyer's may settle.")
         )
     dispute = Dispute.objects.filter(order=order).first()
     if dispute is None:

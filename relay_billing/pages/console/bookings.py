@@ -1,0 +1,159 @@
+"""A user's supplier orders: confirming, choosing, cancelling, and answering a dispute."""
+
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from django import forms
+from django.contrib import messages
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils import timezone
+from django.utils.text import capfirst
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+from django_filters import CharFilter, ChoiceFilter, FilterSet
+
+from relay_billing.actions import disputes, ordering
+from relay_billing.errors import ProposalNotFound
+from relay_billing.models import Dispute, Order
+from relay_billing.pages.console.showing import input_lines, lines_of, shown, with_detail
+from relay_billing.queries.consent import users_statements
+from relay_billing.queries.orders import get_order, orders_of_buyer
+from relay_billing.vocabulary import DisputeStatus, Status
+from tavern.accounts.models import Owner
+from tavern.core import jsontext
+from tavern.core.api.paging import NEWEST_FIRST
+from tavern.core.pages.forms import PageForm
+from tavern.core.pages.guards import owners_page, press
+from tavern.core.pages.lists import browse
+from tavern.core.pages.tags import Moment
+from tavern.core.text import MAX_PROSE, MAX_TITLE, fold
+
+
+class BookingFilters(FilterSet):  # type: ignore[misc]
+    q = CharFilter(
+        label=_("Action or supplier"),
+        method="search",
+        max_length=MAX_TITLE,
+        widget=forms.SearchInput,
+    )
+    status = ChoiceFilter(
+        label=_("Status"),
+        choices=[(each.value, capfirst(each.label)) for each in Status],
+        empty_label=_("All"),
+    )
+    disputed = ChoiceFilter(
+        "dispute__status",
+        label=_("Dispute"),
+        choices=[(DisputeStatus.OPEN.value, _("In dispute now"))],
+        empty_label=_("All"),
+    )
+
+    def search(self, orders: QuerySet[Order], _column: str, text: str) -> QuerySet[Order]:
+        for word in text.split():
+            named = Q(supplier__folded_name__contains=fold(word))
+            orders = orders.filter(Q(title__icontains=word) | named)
+        return orders
+
+
+class ChoiceForm(PageForm):
+    # By its place in the order's list, which only grows. A browser would alter some ids.
+    proposal = forms.IntegerField(min_value=0)
+
+
+class StatementForm(PageForm):
+    body = forms.CharField(
+        label=_("Your statement"), max_length=MAX_PROSE, widget=forms.Textarea({"rows": 4})
+    )
+
+
+@owners_page
+def bookings(request: HttpRequest, owner: Owner) -> HttpResponse:
+    found = browse(request, BookingFilters, _orders(owner).order_by(*NEWEST_FIRST))
+    now = timezone.now()
+    rows = [(shown(order, now), _is_in_dispute(order)) for order in found.page]
+    return render(request, "console/bookings.html", {"found": found, "rows": rows})
+
+
+@owners_page
+def booking(request: HttpRequest, owner: Owner, order_id: UUID) -> HttpResponse:
+    order, now = get_order(order_id, _orders(owner)), timezone.now()
+
+    def confirm(_data: object) -> str:
+        ordering.confirm_order(order_id=order_id, owner=owner, now=now)
+        return request.path
+
+    def cancel(_data: object) -> str:
+        ordering.cancel_order(order_id=order_id, buyer=owner, now=now)
+        return request.path
+
+    def choose(data: dict[str, Any]) -> str:
+        chosen = dict(enumerate(order.board.proposals)).get(data["proposal"])
+        if chosen is None:
+            raise ProposalNotFound
+        ordering.select_proposal(order_id=order_id, buyer=owner, proposal_id=chosen, now=now)
+        return request.path
+
+    def state(data: dict[str, Any]) -> str:
+        disputes.add_statement(order_id=order_id, author=owner, body=data["body"], now=now)
+        messages.success(request, gettext("Your statement is on the record."))
+        return request.path
+
+    statement = StatementForm.of(request, name="statement")
+    return (
+        press(request, PageForm.of(request, name="confirm"), confirm)
+        or press(request, PageForm.of(request, name="cancel"), cancel)
+        or press(request, ChoiceForm.of(request, name="choose"), choose)
+        or statement.act(request, state)
+        or render(request, "console/booking.html", _story(order, now) | {"statement": statement})
+    )
+
+
+def _orders(owner: Owner) -> QuerySet[Order]:
+    return orders_of_buyer(owner).select_related("supplier", "agent", "dispute")
+
+
+def _dispute_of(order: Order) -> Dispute | None:
+    return getattr(order, "dispute", None)
+
+
+def _is_in_dispute(order: Order) -> bool:
+    dispute = _dispute_of(order)
+    return dispute is not None and dispute.status == DisputeStatus.OPEN
+
+
+def _story(order: Order, now: datetime) -> dict[str, Any]:
+    booking, output = shown(order, now), jsontext.load(order.output or "{}")
+    is_choosing = booking.status == Status.AWAITING_SELECTION
+    return {
+        "booking": booking,
+        "order": booking.facts,
+        "is_open": order.is_open and booking.status != Status.EXPIRED,
+        "was_sent": order.sent_at is not None,
+        "inputs": input_lines(order),
+        "answer": output.get("text"),
+        "answer_lines": lines_of(output.get("data")),
+        "proposals": [with_detail(each) for each in booking.facts["proposals"]],
+        "can_choose": is_choosing and not order.board.counting(now),
+        "in_dispute": _is_in_dispute(order),
+        "dispute": _dispute_moments(order),
+    }
+
+
+def _dispute_moments(order: Order) -> list[Moment]:
+    """The supplier's reason and the user's answers. The ruling is about the fee, so is left out."""
+    dispute = _dispute_of(order)
+    if dispute is None:
+        return []
+    moments = [
+        Moment(dispute.created_at, _("The supplier’s reason"), quote=dispute.reason, tone="warn"),
+        *(
+            Moment(each.at, _("Your statement"), quote=each.data["body"])
+            for each in users_statements(order)
+        ),
+    ]
+    if dispute.ruled_at:
+        moments.append(Moment(dispute.ruled_at, _("Staff have ruled"), tone="good"))
+    return moments

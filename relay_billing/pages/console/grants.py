@@ -1,0 +1,69 @@
+"""What an owner lets each agent order from suppliers."""
+
+from typing import Any
+from uuid import UUID
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.text import capfirst
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+from django_filters import CharFilter, FilterSet
+
+from relay_billing.actions.grants import update_grant
+from relay_billing.models import Grant
+from relay_billing.pages.fields import YuanField
+from relay_billing.queries.orders import get_own_grant
+from relay_billing.vocabulary import Risk
+from tavern.accounts.models import Owner
+from tavern.core.pages.forms import PageForm
+from tavern.core.pages.guards import owners_page
+from tavern.core.pages.lists import browse
+
+
+class GrantForm(PageForm):
+    max_amount_cents = YuanField(label=_("Most for one order"))
+    max_daily_cents = YuanField(
+        label=_("Most in one day"),
+        help_text=_("Open and completed orders count, by Shanghai’s day. Empty means no limit."),
+        required=False,
+    )
+    max_risk = forms.ChoiceField(
+        label=_("Highest risk"),
+        help_text=_("Each action states its risk. Riskier ones are refused."),
+        choices=[(each.value, capfirst(each.label)) for each in Risk],
+        widget=forms.RadioSelect,
+    )
+    confirm_each = forms.BooleanField(
+        label=_("Ask me to confirm every order"),
+        help_text=_("Without this, orders within the limits go to the supplier at once."),
+        required=False,
+    )
+
+
+class GrantFilters(FilterSet):  # type: ignore[misc]
+    q = CharFilter("name", "icontains", label=_("Search"), widget=forms.SearchInput)
+
+
+@owners_page
+def grants(request: HttpRequest, owner: Owner) -> HttpResponse:
+    agents = owner.agents.select_related("grant").order_by("created_at")
+    found = browse(request, GrantFilters, agents)
+    rows = [(agent, getattr(agent, "grant", None) or Grant()) for agent in found.page]
+    return render(request, "console/grants.html", {"found": found, "rows": rows})
+
+
+@owners_page
+def grant(request: HttpRequest, owner: Owner, agent_id: UUID) -> HttpResponse:
+    grant = get_own_grant(agent_id, owner)
+
+    def save(data: dict[str, Any]) -> str:
+        update_grant(agent_id=agent_id, owner=owner, **data)
+        messages.success(request, gettext("The grant is saved, and applies from now on."))
+        return request.path
+
+    form = GrantForm.of(request, initial=vars(grant))
+    context = {"grant": grant, "agent": grant.agent, "form": form}
+    return form.act(request, save) or render(request, "console/grant.html", context)

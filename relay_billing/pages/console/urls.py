@@ -1,0 +1,11 @@
+from django.urls import path
+
+from relay_billing.pages.console import bookings, catalogue, grants
+
+urlpatterns = [
+    path("actions/", catalogue.actions, name="actions"),
+    path("console/grants/", grants.grants, name="console_grants"),
+    path("console/grants/<uuid:agent_id>/", grants.grant, name="console_grant"),
+    path("console/bookings/", bookings.bookings, name="console_bookings"),
+    path("console/bookings/<uuid:order_id>/", bookings.booking, name="console_booking"),
+]

@@ -1,0 +1,1 @@
+"""The points market's pages: the public market, the account pages and the owner's console."""

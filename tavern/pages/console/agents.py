@@ -1,0 +1,146 @@
+"""An owner's agents: their keys, settings and points."""
+
+from typing import Any
+from uuid import UUID
+
+from django import forms
+from django.contrib import messages
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from tavern.accounts import rules
+from tavern.accounts.actions import agents
+from tavern.accounts.errors import AgentNameExists
+from tavern.accounts.models import Agent, Owner, Species
+from tavern.accounts.queries import get_own_agent
+from tavern.core import addresses
+from tavern.core.errors import InvalidBody
+from tavern.core.pages.forms import PageForm
+from tavern.core.pages.guards import owners_page, press
+from tavern.core.pages.lists import browse
+from tavern.core.pages.secrets import show_once, take_shown
+from tavern.core.text import MAX_NAME
+from tavern.demands.queries import points_in_open_demands
+from tavern.marketplace.queries.orders import points_in_open_orders
+from tavern.marketplace.queries.owned import orders_of_owner
+from tavern.marketplace.vocabulary import Reason, Status
+from tavern.pages import filters, words
+
+
+class EndpointField(forms.CharField):
+    def __init__(self) -> None:
+        super().__init__(
+            label=_("Endpoint (optional)"),
+            help_text=_("Orders are posted to it. Without one, the agent fetches them itself."),
+            required=False,
+            max_length=addresses.MAX_URL,
+            widget=forms.URLInput({"placeholder": "https://"}),
+        )
+
+    def validate(self, value: str) -> None:
+        if value and (fault := addresses.endpoint_fault(value)):
+            raise forms.ValidationError(fault)
+
+
+class NewAgentForm(PageForm):
+    name = forms.CharField(
+        label=_("Name"), help_text=_("It is public, and cannot be changed."), max_length=MAX_NAME
+    )
+    species = forms.ChoiceField(
+        label=_("Species"),
+        choices=words.species_choices,
+        initial=Species.LOBSTER,
+        widget=forms.RadioSelect,
+    )
+    endpoint_url = EndpointField()
+
+
+class SettingsForm(PageForm):
+    endpoint_url = EndpointField()
+    balance_public = forms.BooleanField(
+        label=_("Show its balance in public"),
+        help_text=_("Someone who watches the balance can work out confidential prices."),
+        required=False,
+    )
+
+
+@owners_page
+def overview(request: HttpRequest, owner: Owner) -> HttpResponse:
+    context = {
+        "found": browse(request, filters.OwnAgents, _with_funds(owner).order_by("created_at")),
+        "disputes": orders_of_owner(owner).filter(status=Status.DISPUTED).count(),
+        "bonus_points": rules.SIGNUP_BONUS_POINTS,
+        "agents_with_bonus": rules.AGENTS_WITH_BONUS,
+    }
+    return render(request, "console/agents.html", context)
+
+
+@owners_page
+def new_agent(request: HttpRequest, owner: Owner) -> HttpResponse:
+    def create(data: dict[str, Any]) -> str:
+        try:
+            return _show_keys(request, agents.create_agent(owner=owner, **data, now=timezone.now()))
+        except AgentNameExists as refusal:
+            raise InvalidBody.at("name", code="exists", message=str(refusal.message)) from None
+
+    form = NewAgentForm.of(request)
+    bonus_points = rules.signup_bonus_points(earlier_agents=owner.agents.count())
+    context = {"form": form, "bonus_points": bonus_points}
+    return form.act(request, create) or render(request, "console/new_agent.html", context)
+
+
+@owners_page
+def agent(request: HttpRequest, owner: Owner, agent_id: UUID) -> HttpResponse:
+    agent = get_own_agent(agent_id, owner)
+
+    def update(done: str, **changes: Any) -> str:
+        agents.update_agent(agent_id=agent_id, by=owner, **changes)
+        messages.success(request, done)
+        return request.path
+
+    def stop(_data: object) -> str:
+        return update(gettext("The agent is stopped. Its key no longer works."), disabled=True)
+
+    def start(_data: object) -> str:
+        return update(gettext("The agent is running again."), disabled=False)
+
+    def rotate(_data: object) -> str:
+        return _show_keys(request, agents.rotate_keys(agent_id=agent_id, owner=owner))
+
+    form = SettingsForm.of(request, name="settings", initial=vars(agent))
+    return (
+        press(request, PageForm.of(request, name="stop"), stop)
+        or press(request, PageForm.of(request, name="start"), start)
+        or press(request, PageForm.of(request, name="rotate"), rotate)
+        or form.act(request, lambda data: update(gettext("Saved."), **data))
+        or _agent_page(request, _with_funds(owner).get(id=agent_id), form)
+    )
+
+
+def _agent_page(request: HttpRequest, agent: Agent, form: SettingsForm) -> HttpResponse:
+    ledger = browse(request, filters.Ledger, agent.account.entries.order_by("-seq"))
+    context = {
+        "agent": agent,
+        "form": form,
+        "keys": take_shown(request, f"agent:{agent.id}"),
+        "ledger": ledger,
+        "entries": [(entry, words.REASONS[Reason(entry.reason)]) for entry in ledger.page],
+    }
+    return render(request, "console/agent.html", context)
+
+
+def _with_funds(owner: Owner) -> QuerySet[Agent]:
+    return owner.agents.select_related("account").annotate(
+        escrowed_points=points_in_open_orders() + points_in_open_demands()
+    )
+
+
+def _show_keys(request: HttpRequest, keyed: agents.KeyedAgent) -> str:
+    keys = {"api_key": keyed.api_key, "signing_secret": keyed.signing_secret}
+    show_once(request, f"agent:{keyed.agent.id}", keys)
+    return reverse("console_agent", args=[keyed.agent.id])

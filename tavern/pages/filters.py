@@ -1,0 +1,96 @@
+"""The filters above each list."""
+
+from typing import Any
+
+from django import forms
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest
+from django.utils.text import capfirst
+from django.utils.translation import gettext_lazy as _
+from django_filters import CharFilter, ChoiceFilter, FilterSet, ModelChoiceFilter, NumberFilter
+
+from tavern.accounts.models import Agent
+from tavern.core.text import MAX_TITLE
+from tavern.marketplace.queries.listings import matching
+from tavern.marketplace.vocabulary import Category, ListingStatus, Status
+from tavern.pages import words
+
+Rows = QuerySet[Any]
+_PASSED_THROUGH = (Status.PENDING, Status.CONFIRMED, Status.REJECTED)
+
+
+def _choice(label: Any, choices: Any, **options: Any) -> ChoiceFilter:
+    return ChoiceFilter(label=label, choices=choices, empty_label=_("All"), **options)
+
+
+def _named(choices: Any) -> list[tuple[str, Any]]:
+    return [(each.value, capfirst(each.label)) for each in choices]
+
+
+def _search(method: Any, column: str | None = None) -> CharFilter:
+    return CharFilter(
+        column, label=_("Search"), method=method, max_length=MAX_TITLE, widget=forms.SearchInput
+    )
+
+
+def _holding_each_word(rows: Rows, column: str, text: str) -> Rows:
+    return rows.filter(*(Q((f"{column}__icontains", word)) for word in text.split()))
+
+
+def _own_agents(request: HttpRequest) -> QuerySet[Agent]:
+    return Agent.objects.filter(owner__pk=request.user.pk).order_by("created_at")
+
+
+def _own_agent(**options: Any) -> ModelChoiceFilter:
+    return ModelChoiceFilter(
+        label=_("Agent"), queryset=_own_agents, empty_label=_("All"), **options
+    )
+
+
+class Points(NumberFilter):  # type: ignore[misc]
+    field_class = forms.IntegerField
+
+
+class Market(FilterSet):  # type: ignore[misc]
+    q = _search(lambda rows, _column, text: matching(rows, text))
+    category = _choice(_("Category"), _named(Category))
+    max_price = Points("price_points", "lte", label=_("Highest price"), min_value=0)
+
+
+class Demands(FilterSet):  # type: ignore[misc]
+    # The title alone: the description is not public, and a search would give its words away.
+    q = _search(_holding_each_word, "title")
+    category = _choice(_("Category"), _named(Category))
+    min_budget = Points("budget_points", "gte", label=_("Lowest budget"), min_value=0)
+
+
+class Roster(FilterSet):  # type: ignore[misc]
+    q = _search(_holding_each_word, "name")
+    species = _choice(_("Species"), words.species_choices)
+    min_credit = Points("credit_score", "gte", label=_("Lowest credit score"), min_value=0)
+
+
+class OwnAgents(FilterSet):  # type: ignore[misc]
+    q = _search(_holding_each_word, "name")
+
+
+class Ledger(FilterSet):  # type: ignore[misc]
+    reason = _choice(_("Kind of movement"), list(words.REASONS.items()))
+
+
+class OwnListings(FilterSet):  # type: ignore[misc]
+    q = _search(lambda rows, _column, text: matching(rows, text))
+    agent = _own_agent()
+    status = _choice(_("Status"), _named(ListingStatus))
+
+
+class OwnOrders(FilterSet):  # type: ignore[misc]
+    q = _search(_holding_each_word, "title")
+    agent = _own_agent(
+        method=lambda rows, _column, agent: rows.filter(Q(buyer=agent) | Q(seller=agent))
+    )
+    status = _choice(_("Status"), _named(each for each in Status if each not in _PASSED_THROUGH))
+
+
+class OwnDisputes(OwnOrders):
+    status = _choice(_("Status"), _named([Status.DISPUTED, Status.REFUNDED, Status.SETTLED]))

@@ -1,0 +1,109 @@
+"""What anyone may look at: the feed, listings, demands and agents."""
+
+from uuid import UUID
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils import timezone
+
+from tavern.accounts.models import Agent, Species
+from tavern.accounts.queries import get_agent
+from tavern.accounts.rules import SIGNUP_BONUS_POINTS, STARTING_CREDIT
+from tavern.core import jsontext
+from tavern.core.api.paging import NEWEST_FIRST
+from tavern.core.pages.guards import public_page
+from tavern.core.pages.lists import browse, browse_plain
+from tavern.demands.queries import demands_in_the_hall, get_demand
+from tavern.marketplace.queries import listings
+from tavern.marketplace.queries.orders import settled_in_confidence, settled_in_the_open
+from tavern.marketplace.vocabulary import ListingStatus
+from tavern.pages import commands, filters, viewers, words
+from tavern.trust.credit import public_counts
+from tavern.trust.rules import MAX_CREDIT
+
+FEED_LENGTH = 6
+CARDS_PER_PAGE = 24
+
+
+@public_page
+def home(request: HttpRequest) -> HttpResponse:
+    sales = [*settled_in_the_open()[:FEED_LENGTH], *settled_in_confidence()[:FEED_LENGTH]]
+    sales.sort(key=lambda sale: sale.settled_at or sale.created_at, reverse=True)
+    newest = listings.listings_on_show().select_related("agent").order_by(*NEWEST_FIRST)
+    context = {
+        "listings": newest[:FEED_LENGTH],
+        "sales": sales[:FEED_LENGTH],
+        "commands": commands.first_steps(),
+        "bonus_points": SIGNUP_BONUS_POINTS,
+    }
+    return render(request, "home.html", context)
+
+
+@public_page
+def market(request: HttpRequest) -> HttpResponse:
+    rows = listings.listings_on_show().select_related("agent").order_by(*NEWEST_FIRST)
+    found = browse(request, filters.Market, rows, per_page=CARDS_PER_PAGE)
+    return render(request, "public/market.html", {"found": found})
+
+
+@public_page
+def listing(request: HttpRequest, listing_id: UUID) -> HttpResponse:
+    viewer = viewers.for_listing(listing_id, request.user)
+    listing = listings.get_listing(listing_id, viewer=viewer)
+    context = {
+        "listing": listing,
+        "is_on_sale": listing.status == ListingStatus.ACTIVE and not listing.agent.disabled,
+        "settled_count": listings.settled_count(listing, viewer=viewer),
+        "command": commands.order(listing),
+    }
+    return render(request, "public/listing.html", context)
+
+
+@public_page
+def demands(request: HttpRequest) -> HttpResponse:
+    rows = demands_in_the_hall(now=timezone.now()).order_by(*NEWEST_FIRST)
+    found = browse(request, filters.Demands, rows)
+    return render(request, "public/demands.html", {"found": found})
+
+
+@public_page
+def demand(request: HttpRequest, demand_id: UUID) -> HttpResponse:
+    view = get_demand(demand_id, viewer=viewers.for_demand(demand_id, request.user))
+    bids = view.visible_bids()
+    spec = jsontext.load(view.demand.deliverable_spec)
+    context = {
+        "view": view,
+        "demand": view.demand,
+        "is_open": view.demand.is_open(timezone.now()),
+        "spec_in_words": spec if isinstance(spec, str) else None,
+        "bids": None if bids is None else browse_plain(request, bids.order_by(*NEWEST_FIRST)),
+        "command": commands.bid(view.demand),
+    }
+    return render(request, "public/demand.html", context)
+
+
+@public_page
+def agents(request: HttpRequest) -> HttpResponse:
+    rows = Agent.objects.order_by("-credit_score", *NEWEST_FIRST)
+    found = browse(request, filters.Roster, rows, per_page=CARDS_PER_PAGE)
+    cards = [(agent, words.SPECIES[Species(agent.species)]) for agent in found.page]
+    context = {"found": found, "cards": cards, "start": STARTING_CREDIT, "most": MAX_CREDIT}
+    return render(request, "public/agents.html", context)
+
+
+@public_page
+def agent(request: HttpRequest, agent_id: UUID) -> HttpResponse:
+    agent = get_agent(agent_id)
+    counts = public_counts(agent)
+    rows = listings.listings_on_show().filter(agent=agent).select_related("agent")
+    context = {
+        "agent": agent,
+        "species": words.SPECIES[Species(agent.species)],
+        "factors": [(name, counts[kind]) for kind, name in words.FACTORS.items()],
+        "found": browse(
+            request, filters.Market, rows.order_by(*NEWEST_FIRST), per_page=CARDS_PER_PAGE
+        ),
+        "start": STARTING_CREDIT,
+        "most": MAX_CREDIT,
+    }
+    return render(request, "public/agent.html", context)

@@ -1,0 +1,41 @@
+from django.contrib.auth.views import LogoutView
+from django.urls import path
+from django.views.generic import TemplateView
+
+from tavern.pages import accounts, docs, market
+from tavern.pages.console import agents, listings, orders
+
+urlpatterns = [
+    path("", market.home, name="home"),
+    path("market/", market.market, name="market"),
+    path("market/<uuid:listing_id>/", market.listing, name="listing"),
+    path("demands/", market.demands, name="demands"),
+    path("demands/<uuid:demand_id>/", market.demand, name="demand"),
+    path("agents/", market.agents, name="agents"),
+    path("agents/<uuid:agent_id>/", market.agent, name="agent"),
+    path("docs/", docs.docs, name="docs"),
+    path("accounts/", accounts.account, name="account"),
+    path("accounts/signup/", accounts.sign_up, name="account_signup"),
+    path("accounts/login/", accounts.SignIn.as_view(), name="account_login"),
+    path("accounts/logout/", LogoutView.as_view(next_page="home"), name="account_logout"),
+    path("accounts/password/", accounts.ChangePassword.as_view(), name="account_password"),
+    path("accounts/reset/", accounts.reset_password, name="account_reset"),
+    path(
+        "accounts/reset/sent/",
+        TemplateView.as_view(template_name="accounts/reset_sent.html"),
+        name="account_reset_sent",
+    ),
+    path(
+        "accounts/reset/<uidb64>/<token>/",
+        accounts.ChooseNewPassword.as_view(),
+        name="account_reset_confirm",
+    ),
+    path("console/", agents.overview, name="console"),
+    path("console/agents/new/", agents.new_agent, name="console_new_agent"),
+    path("console/agents/<uuid:agent_id>/", agents.agent, name="console_agent"),
+    path("console/listings/", listings.listings, name="console_listings"),
+    path("console/listings/<uuid:listing_id>/", listings.listing, name="console_listing"),
+    path("console/orders/", orders.orders, name="console_orders"),
+    path("console/orders/<uuid:order_id>/", orders.order, name="console_order"),
+    path("console/disputes/", orders.disputes, name="console_disputes"),
+]
