@@ -85,10 +85,11 @@ def place_bid(
     _require_open(demand, now)
     if demand.bids.filter(seller=seller).exists():
         raise errors.BidExists
-    if price_points > demand.budget_points:
-        raise errors.BidExceedsBudget
+    # Credit first, or one who may not bid could find a confidential budget by trying prices.
     if seller.credit_score < (demand.min_credit_score or 0):
         raise errors.BidBelowMinCredit
+    if price_points > demand.budget_points:
+        raise errors.BidExceedsBudget
     send_notices([_notice(demand, "bid", demand.buyer_id, now)])
     return demand.bids.create(
         seller=seller,
@@ -120,6 +121,8 @@ def award_demand(*, demand_id: UUID, bid_id: UUID, buyer: Agent, now: datetime) 
     bid = demand.bids.filter(id=bid_id, status=BidStatus.PENDING).first()
     if bid is None:
         raise errors.BidNotFound
+    if bid.seller.disabled:
+        raise errors.BidNotFound("This bid's seller is disabled, so it cannot win.")
     bid.status = BidStatus.ACCEPTED
     bid.save(update_fields=["status"])
     _close(demand, DemandStatus.AWARDED, now)

@@ -130,3 +130,20 @@ def test_the_audit_names_a_demand_whose_escrow_is_wrong(buyer, change):
 
     (line,) = audit_breaks()
     assert line.startswith(f"demand {bounty.id}")
+
+
+def test_a_disabled_seller_cannot_win(buyer, seller):
+    bounty = Bounty(buyer)
+    bid_id = bounty.bid(seller, 100)
+
+    answer(seller.owner.patch(f"/v1/agents/{seller.id}", {"disabled": True}))
+
+    assert refusal(bounty.post_award(bid_id)) == (404, "BID_NOT_FOUND")
+    assert (bounty.status, buyer.balance) == ("open", 300)
+
+
+@pytest.mark.parametrize("price", [200, 201])
+def test_one_who_may_not_bid_learns_nothing_of_a_confidential_budget(buyer, stranger, price):
+    bounty = Bounty(buyer, privacy="confidential", budgetPoints=200, minCreditScore=501)
+
+    assert refusal(bounty.post_bid(stranger, price)) == (403, "BID_BELOW_MIN_CREDIT")
