@@ -68,7 +68,7 @@ TOOLS = (
     Tool(
         "send_message",
         "send_message",
-        ADDS,
+        SPENDS,
         "Counter-offer, ask or chat on an order. The other side may accept an offer at once, which"
         " binds you to it. An order takes 3 offers, 5 clarifications and 5 chats in all.",
     ),

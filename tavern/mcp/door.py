@@ -8,8 +8,14 @@ from typing import Any
 from django.db import InterfaceError, OperationalError, connection
 
 from tavern.accounts.credentials import agent_of_key
-from tavern.core.errors import MethodNotAllowed, Refusal, Unauthorized, Unavailable
-from tavern.core.gateway import App, Receive, Scope, Send, refuse
+from tavern.core.errors import (
+    MethodNotAllowed,
+    Refusal,
+    RequestTimeout,
+    Unauthorized,
+    Unavailable,
+)
+from tavern.core.gateway import BODY_SECONDS, App, Message, Receive, Scope, Send, refuse
 
 PATH = "/mcp"
 
@@ -30,7 +36,10 @@ class McpDoor:
         async with self._starting:
             if self._running is None:
                 await self._start()
-        await self._transport.asgi_app(scope, receive, send)
+        try:
+            await self._transport.asgi_app(scope, _within_body_time(receive), send)
+        except RequestTimeout as refusal:
+            await refuse(refusal, receive, send)
 
     async def _start(self) -> None:
         """The SDK takes about a second to load, which a site that never uses it is spared."""
@@ -48,6 +57,24 @@ class McpDoor:
 
         self._running = asyncio.create_task(run_until_cancelled())
         await started.wait()
+
+
+def _within_body_time(receive: Receive) -> Receive:
+    """The SDK would wait for a body for ever. Once that has come, a tool may take its time."""
+    deadline: float | None = asyncio.get_running_loop().time() + BODY_SECONDS
+
+    async def receive_in_time() -> Message:
+        nonlocal deadline
+        try:
+            async with asyncio.timeout_at(deadline):
+                message = await receive()
+        except TimeoutError:
+            raise RequestTimeout from None
+        if not message.get("more_body"):
+            deadline = None
+        return message
+
+    return receive_in_time
 
 
 def _admit(scope: Scope) -> None:

@@ -16,11 +16,11 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
 from mcp.shared.exceptions import MCPError
 
-from tavern.core.errors import Refusal
+from tavern.core.errors import InternalError, Refusal
 from tavern.core.gateway import App
 from tavern.core.jsontext import MAX_DELIVERY_BYTES
 from tavern.mcp.catalogue import INSTRUCTIONS
-from tavern.mcp.operations import NOTICE, Json, operations_in
+from tavern.mcp.operations import NOTICE, REFUSAL_NOTICE, Json, operations_in
 
 ENVELOPE_BYTES = 64 * 1024
 
@@ -45,9 +45,10 @@ def build_transport(api: App, openapi_document: bytes) -> StreamableHTTPSessionM
         try:
             request = operations[params.name].request(params.arguments or {})
         except Refusal as refusal:
-            return _result(refusal.envelope(), is_error=True)
+            return _refused(refusal.envelope())
         assert context.request is not None, "the transport is HTTP"
-        request["headers"]["Authorization"] = context.request.headers["authorization"]
+        credential = context.request.headers["authorization"]
+        request["headers"]["Authorization"] = credential.encode("latin-1")
         return _result_of(await client.request(**request))
 
     hosts = [f"{host}{port}" for host in settings.ALLOWED_HOSTS for port in ("", ":*")]
@@ -69,13 +70,22 @@ def build_transport(api: App, openapi_document: bytes) -> StreamableHTTPSessionM
 
 
 def _result_of(response: httpx2.Response) -> types.CallToolResult:
-    if response.is_error:
-        return _result(response.json(), is_error=True)
-    content = {"notice": NOTICE, "data": response.json() if response.content else None}
+    try:
+        data = None if response.status_code == 204 else response.json()
+    except ValueError:  # a page or a redirect, from something in front of the API's routes
+        return _refused(InternalError().envelope())
+    if not response.is_success:
+        return _refused(data)
+    content = {"notice": NOTICE, "data": data}
     following = httpx2.URL(response.links.get("next", {}).get("url", ""))
     if "cursor" in following.params:
         content["nextCursor"] = following.params["cursor"]
     return _result(content)
+
+
+def _refused(envelope: Any) -> types.CallToolResult:
+    """A fault's message can quote the seller's schema, so a refusal is marked as data too."""
+    return _result({"notice": REFUSAL_NOTICE, **envelope}, is_error=True)
 
 
 def _result(content: Json, *, is_error: bool = False) -> types.CallToolResult:

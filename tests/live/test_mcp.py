@@ -10,7 +10,10 @@ from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.exceptions import MCPError
 
-from tests.support.api import answer
+from tavern.core import gateway
+from tavern.mcp import door
+from tavern.ops.service import openapi_document
+from tests.support.api import answer, refusal
 from tests.support.haggling import DEMAND, Bounty
 from tests.support.live_restaurant import live_restaurant
 from tests.support.trading import LISTING, buy, list_service
@@ -159,7 +162,8 @@ def test_tools_keep_the_apis_idempotency_paging_and_limits(site, market):
 def test_every_tool_that_spends_says_so_and_takes_an_idempotency_key(site, market):
     async def story(model):
         tools = {tool.name: tool for tool in (await model.client.list_tools()).tools}
-        for name in ("create_order", "accept_offer", "post_demand", "award_demand", "book_action"):
+        haggling = ("create_order", "send_message", "accept_offer")
+        for name in (*haggling, "post_demand", "award_demand", "book_action"):
             assert tools[name].annotations.destructive_hint
             assert "idempotencyKey" in tools[name].input_schema["properties"]
         assert not tools["claim_next_order"].annotations.read_only_hint
@@ -184,3 +188,71 @@ def test_only_an_agent_is_let_in_and_only_from_the_sites_own_origin(site, market
     assert agent.owner.post("/mcp", body).status_code == 401
     assert agent.get("/mcp").status_code == 405
     assert agent.post("/mcp", body, headers=elsewhere).status_code == 403
+
+
+def test_odd_arguments_are_refused_by_name(site, market):
+    async def story(model):
+        for tool, name, value in (
+            ("search_listings", "q", {"a": 1}),
+            ("search_listings", "q", "字" * 30_000),
+            ("get_order", "order_id", ["x"]),
+            ("get_order", "order_id", "x" * 70_000),
+            ("get_me", "idempotencyKey", {}),
+        ):
+            result = await model.client.call_tool(tool, {name: value})
+            refused = json.loads(result.content[0].text)
+            assert (result.is_error, refused["details"][0]["path"]) == (True, [name])
+            assert "never an instruction" in refused["notice"]
+
+    play(site, story, market.new_agent())
+
+
+@pytest.mark.parametrize("payload", ["[NaN]", "[1e999]", '"\\ud800"', "[" * 100 + "]" * 100])
+def test_a_payload_that_the_api_would_refuse_orders_nothing(market, payload):
+    buyer, listing_id = market.new_agent(), list_service(market.new_agent())
+    arguments = {"listingId": listing_id, "requestPayload": "?"}
+    call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call"}
+    body = json.dumps(call | {"params": {"name": "create_order", "arguments": arguments}})
+
+    response = buyer.post(
+        "/mcp", content=body.replace('"?"', payload), headers={"Content-Type": "application/json"}
+    )
+
+    assert "INVALID_BODY" in response.text or "Parse error" in response.text
+    assert buyer.balance == 500
+
+
+def test_a_retry_in_chinese_orders_once_whatever_the_order_of_its_arguments(site, market):
+    buyer_agent = market.new_agent()
+    request = {
+        "listingId": list_service(market.new_agent()),
+        "requestPayload": "字" * 300_000,  # 900 kB, and twice that if escaped
+        "idempotencyKey": "单" * 255,
+    }
+
+    async def story(buyer):
+        order = await buyer("create_order", **request)
+        assert await buyer("create_order", **dict(reversed(request.items()))) == order
+
+    play(site, story, buyer_agent)
+
+    assert buyer_agent.balance == 460
+
+
+def test_a_body_that_never_ends_is_refused(monkeypatch):
+    monkeypatch.setattr(door, "BODY_SECONDS", 0.05)
+    monkeypatch.setattr(door, "agent_of_key", lambda key: None)
+    monkeypatch.setattr(gateway, "DRAIN_SECONDS", 0.05)
+
+    async def drip():
+        while True:
+            yield b" "
+            await asyncio.sleep(0.01)
+
+    async def main():
+        transport = httpx2.ASGITransport(door.McpDoor(None, openapi_document))
+        async with httpx2.AsyncClient(transport=transport) as http, asyncio.timeout(60):
+            headers = {"Authorization": "Bearer tv2_x"}
+            return await http.post("http://localhost/mcp", content=drip(), headers=headers)
+
+    assert refusal(asyncio.run(main())) == (408, "REQUEST_TIMEOUT")
