@@ -30,7 +30,8 @@ _PLATFORM_NAMES = {
 def journal_lines() -> Iterator[str]:
     """Every posting, then an assertion of each party's stored balance.
 
-    It all comes from one SQL statement, so it is of one moment even beside live traffic.
+    Postings and their accounts' balances come from one SQL statement, so they are of one moment
+    even beside live traffic. An account that has no posting yet is 0 at any moment.
     """
     accounts: dict[object, Account] = {}
     last_day = OPENING_DAY
@@ -39,17 +40,25 @@ def journal_lines() -> Iterator[str]:
         legs = list(group)
         for account in (leg.account for leg in legs if leg.account_id not in accounts):
             accounts[account.id] = account
-            yield f"{OPENING_DAY} open {_name(account)}\n  name: {_quoted(account.name)}\n"
+            yield _opening(account)
         day = localdate(legs[0].created_at)
         last_day = max(last_day, day)
         yield f"{day} * {_quoted(legs[0].reason)} {_quoted(legs[0].note)}\n  key: {_quoted(key)}"
         for leg in legs:
             yield f"  {_name(leg.account)}  {_number(leg.delta, leg.account)} {_code(leg.account)}"
         yield ""
+    unused = Account.objects.filter(entries=None, balance__isnull=False).order_by("id")
+    for account in unused.iterator():
+        accounts[account.id] = account
+        yield _opening(account)
     for account in accounts.values():
         if account.balance is not None:
             exactly = f"{_number(account.balance, account)} ~ 0 {_code(account)}"
             yield f"{last_day + timedelta(days=1)} balance {_name(account)}  {exactly}"
+
+
+def _opening(account: Account) -> str:
+    return f"{OPENING_DAY} open {_name(account)}\n  name: {_quoted(account.name)}\n"
 
 
 def _name(account: Account) -> str:

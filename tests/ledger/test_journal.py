@@ -62,3 +62,15 @@ def test_beancount_notices_a_balance_that_is_one_fen_out(shop):
     (error,) = read_by_beancount()[1]
 
     assert error.startswith("Balance failed")
+
+
+@pytest.mark.corrupts_the_books
+def test_beancount_notices_points_in_an_account_that_has_no_posting(market):
+    owner = market.new_owner()
+    *_, without_a_bonus = (owner.new_agent() for _ in range(4))
+    assert read_by_beancount()[1] == []
+
+    Account.objects.filter(id=without_a_bonus.id).update(balance=7)
+
+    (error,) = read_by_beancount()[1]
+    assert error.startswith("Balance failed")
