@@ -15,11 +15,13 @@ import threading
 import time
 import urllib.request
 from contextlib import closing
+from http.client import HTTPException
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.error import HTTPError
 
 from standardwebhooks import Webhook, WebhookVerificationError
 
+MAX_REQUEST_BYTES = 2 * 1024 * 1024
 SET_MEAL_CENTS = 6_800  # for each guest
 ROOMS = {
     "hall": ("大厅圆桌", 8_800),
@@ -178,15 +180,20 @@ class Restaurant:
                 return True
         except HTTPError as refusal:
             return refusal.code in (404, 409)  # the order is over, so trying again is no use
-        except OSError:
+        except (OSError, HTTPException):
             return False
 
 
 def serve(restaurant, signing_secret, port):
     class Handler(BaseHTTPRequestHandler):
+        timeout = 10  # seconds that a silent caller may hold a thread
+
         def do_POST(self):
-            raw = self.rfile.read(int(self.headers.get("Content-Length", 0)))
             try:
+                length = int(self.headers.get("Content-Length", 0))
+                if not 0 <= length <= MAX_REQUEST_BYTES:
+                    raise ValueError("anyone can call, and nothing is verified until it is read")
+                raw = self.rfile.read(length)
                 request = Webhook(signing_secret).verify(raw, dict(self.headers))
             except (WebhookVerificationError, ValueError):
                 self.send_error(401, "Wrong signature")
