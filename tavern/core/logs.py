@@ -9,12 +9,14 @@ from pythonjsonlogger.json import JsonFormatter
 
 request_id: ContextVar[str | None] = ContextVar("request_id", default=None)
 
-# Nothing logs these on purpose, but an exception's message can quote anything.
+# Nothing logs these on purpose, but an exception's message can quote anything. Callers choose some of
+# that text, so no branch may scan far and then fail at many places: that takes quadratic time.
 _SECRETS = re.compile(
-    r"(?:tv2_|rsk_|whsec_)[\w+/=-]{16,}"  # keys and signing secrets
-    r"|eyJ[\w-]+\.[\w-]+\.[\w-]+"  # owners' tokens
+    r"(?P<escape>\\.)"  # stepped over whole, so that the line stays JSON
+    r"|(?:tv2_|rsk_|whsec_)[\w+/=-]{16,}"  # keys and signing secrets
+    r"|eyJ[\w-]{4,}(?:\.[\w-]+){0,2}"  # owners' tokens
     r"|(?<=/)[0-9a-z]{6,7}-[0-9a-f]{32}"  # the token in a password reset link
-    r"|(?<=://)[^/\s\"\\]*:[^/\s\"\\]+(?=@)"  # a password in a URL
+    r"|(?<=://)[^/\s\"\\:]*:[^/\s\"\\]+(?=@)"  # a password in a URL
 )
 
 
@@ -37,4 +39,4 @@ class Formatter(JsonFormatter):
         log_data["request_id"] = request_id.get()
 
     def format(self, record: LogRecord) -> str:
-        return _SECRETS.sub("[secret]", super().format(record))
+        return _SECRETS.sub(lambda found: found["escape"] or "[secret]", super().format(record))

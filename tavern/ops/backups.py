@@ -6,6 +6,7 @@ import sqlite3
 import subprocess
 import tarfile
 import tempfile
+import zlib
 from contextlib import closing
 from pathlib import Path
 
@@ -13,6 +14,8 @@ from django.conf import settings
 from django.core.management import CommandError
 from django.db import connection
 from psycopg.conninfo import make_conninfo
+
+from tavern.core.text import sha256
 
 KEYS = "secret-keys"
 
@@ -36,6 +39,7 @@ def write_backup(target: Path) -> None:
             file.flush()
             os.fsync(file.fileno())
         archive.rename(target)
+    _flush(target.parent)
 
 
 def read_backup(source: Path) -> None:
@@ -68,14 +72,23 @@ def _unpack(source: Path, *parts: Path) -> None:
                 part.touch(mode=0o600)
                 with part.open("wb") as file:
                     shutil.copyfileobj(packed, file)
-    except tarfile.TarError:
+    except (tarfile.TarError, EOFError, zlib.error):  # the last two, if it was compressed
         raise CommandError(f"{source} is cut short, or is not a backup.") from None
 
 
 def _adopt_keys(keys: Path) -> None:
-    needed = keys.read_text().splitlines()
+    needed = keys.read_text(errors="replace").strip().splitlines()
+    if not needed:
+        raise CommandError("This backup is damaged: it holds no key.")
     if not os.environ.get("TAVERN_SECRET_KEY", "").strip():
-        keys.replace(settings.TAVERN_DATA_DIR / "secret-key")
+        in_use = settings.TAVERN_DATA_DIR / "secret-key"
+        if not set(needed).issuperset(in_use.read_text().split()):
+            # Another database may depend on it, and this may be its only copy.
+            kept = in_use.with_name(f"secret-key.replaced-{sha256(in_use.read_bytes())[:8]}")
+            _flush(Path(shutil.copy(in_use, kept)))
+        _flush(keys)
+        keys.replace(in_use)
+        _flush(in_use.parent)
         settings.SECRET_KEY, *settings.SECRET_KEY_FALLBACKS = needed
     elif not {settings.SECRET_KEY, *settings.SECRET_KEY_FALLBACKS}.issuperset(needed):
         raise CommandError(
@@ -86,8 +99,20 @@ def _adopt_keys(keys: Path) -> None:
 
 def _copy_sqlite(source: Path, target: Path) -> None:
     """SQLite's own backup, which reads one snapshot and stops no writer."""
-    with closing(sqlite3.connect(source)) as origin, closing(sqlite3.connect(target)) as copy:
-        origin.backup(copy)
+    try:
+        with closing(sqlite3.connect(source)) as origin, closing(sqlite3.connect(target)) as copy:
+            origin.backup(copy)
+    except sqlite3.Error as error:
+        raise CommandError(f"Cannot copy the database: {error}.") from None
+
+
+def _flush(path: Path) -> None:
+    """Put a file, or a folder's list of names, on the disk."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
 
 
 def _run(program: str, *arguments: str) -> None:

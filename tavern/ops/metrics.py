@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from uuid import uuid4
 
 from django.conf import settings
+from django.db import InterfaceError, OperationalError
 from django.db.models import Count, Min
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
@@ -21,7 +22,7 @@ from prometheus_client.registry import Collector
 from relay_billing.models import Order
 from relay_billing.vocabulary import Status
 from tavern.core.api.views import refuse
-from tavern.core.errors import NotFound, Unauthorized
+from tavern.core.errors import NotFound, Unauthorized, Unavailable
 from tavern.core.logs import request_id
 from tavern.ops import health
 
@@ -97,4 +98,7 @@ def show_metrics(request: HttpRequest) -> HttpResponse:
     else:
         registry.register(_requests)
     registry.register(Backlogs())
-    return HttpResponse(generate_latest(registry), CONTENT_TYPE_LATEST)
+    try:
+        return HttpResponse(generate_latest(registry), CONTENT_TYPE_LATEST)
+    except (OperationalError, InterfaceError):
+        return refuse(Unavailable())

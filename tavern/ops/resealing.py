@@ -13,24 +13,34 @@ from tavern.core.sealing import seal, unseal
 from tavern.trust import receipts
 from tavern.trust.models import ReceiptKey
 
-# model, sealed field, and the order in which its newest row comes first
+# model, sealed field, and the column that orders its rows by age
 SEALED: tuple[tuple[Any, str, str], ...] = (
-    (Agent, "sealed_signing_secret", "-created_at"),
-    (Supplier, "sealed_signing_secret", "-created_at"),
-    (ReceiptKey, "sealed_private_jwk", "-generation"),
+    (Agent, "sealed_signing_secret", "created_at"),
+    (Supplier, "sealed_signing_secret", "created_at"),
+    (ReceiptKey, "sealed_private_jwk", "generation"),
 )
+
+
+def has_the_right_key() -> bool:
+    """Try each kind's newest secret, and its oldest, which a skipped reseal leaves behind."""
+    tables = connection.introspection.table_names()  # a backup may be of an older schema
+    for model, field, age in SEALED:
+        if model._meta.db_table in tables:
+            secrets = model.objects.exclude(**{field: ""}).order_by(age)
+            sealed = secrets.values_list(field, flat=True)
+            if any(each and _opened(each) is None for each in (sealed.first(), sealed.last())):
+                return False
+    return True
 
 
 def require_the_right_key() -> None:
     """A process with another key would fail every call, and seal what others cannot read."""
-    for model, field, newest_first in SEALED:
-        sealed = model.objects.order_by(newest_first).values_list(field, flat=True).first()
-        if sealed and _opened(sealed) is None:
-            raise ImproperlyConfigured(
-                "TAVERN_SECRET_KEY: this is not the key that the database's secrets were sealed"
-                " with. Set that one here or in TAVERN_OLD_SECRET_KEYS; if it is lost, run"
-                " `tavern-server reseal --replace-unreadable`."
-            )
+    if not has_the_right_key():
+        raise ImproperlyConfigured(
+            "TAVERN_SECRET_KEY: this is not the key that the database's secrets were sealed"
+            " with. Set that one here or in TAVERN_OLD_SECRET_KEYS; if it is lost, run"
+            " `tavern-server reseal --replace-unreadable`."
+        )
     connection.close()
 
 

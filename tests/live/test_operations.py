@@ -1,14 +1,19 @@
 """Backups, changing the secret key, metrics and logs, as an operator meets them."""
 
 import json
+import logging
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from copy import copy as shallow_copy
 
 import jwt
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 from standardwebhooks import Webhook
 
+from tavern.core.logs import Formatter
+from tavern.ops.resealing import has_the_right_key
+from tavern.trust.receipts import add_key
 from tests.support.api import Client, answer, refusal
 from tests.support.live import Site, order_when, running_site, wait_until
 from tests.support.live_endpoint import reply
@@ -150,6 +155,46 @@ def test_a_site_is_ready_while_its_database_answers(watched):
 def test_a_site_is_alive_but_not_ready_without_its_database(watched):
     with watched.database_away():
         assert refusal(watched.market.get("/readyz")) == (503, "UNAVAILABLE")
+        assert refusal(Client(watched.http, TOKEN).get("/metrics")) == (503, "UNAVAILABLE")
         assert answer(watched.market.get("/healthz")) == {"ok": True}
 
     wait_until(lambda: all(watched.market.get("/readyz").is_success for _ in range(8)), "readiness")
+
+
+def test_a_wrong_key_is_neither_backed_up_in_silence_nor_lost_to_a_restore(site, tmp_path):
+    site.market.new_agent()
+    answer(site.market.get("/.well-known/jwks.json"))
+    careless = shallow_copy(site)
+    careless.env = site.env | {"TAVERN_SECRET_KEY": NEW_KEY}
+
+    backup = careless.manage("backup", tmp_path / "backup.tar")
+
+    assert (backup.returncode, "does not open" in backup.stderr) == (1, True)
+    with Site(tmp_path) as other:
+        (tmp_path / "data").mkdir()
+        (tmp_path / "data" / "secret-key").write_text(OLD_KEY)
+        restore = other.manage("restore", "backup.tar")
+    assert (restore.returncode, "not the key" in restore.stderr) == (1, True)
+    assert {file.read_text() for file in tmp_path.glob("data/secret-key*")} == {OLD_KEY, NEW_KEY}
+
+
+def test_the_old_key_cannot_be_dropped_before_a_reseal(db, settings):
+    for generation, keys in enumerate([[OLD_KEY], [NEW_KEY, OLD_KEY]], start=1):
+        settings.SECRET_KEY, *settings.SECRET_KEY_FALLBACKS = keys
+        add_key(generation=generation)
+    assert has_the_right_key()
+
+    settings.SECRET_KEY_FALLBACKS = []
+
+    assert not has_the_right_key()
+
+
+@pytest.mark.parametrize(
+    "message",
+    ["/a://" + ":" * 10**6, "eyJ" * 10**6, "\tv2_" + "a" * 20],
+    ids=["colons", "token starts", "an escape that ends like a key's start"],
+)
+def test_any_message_makes_a_line_of_json(message):
+    record = logging.LogRecord("django.request", logging.WARNING, "", 0, message, (), None)
+
+    assert json.loads(Formatter().format(record))["level"] == "WARNING"

@@ -6,6 +6,7 @@ from django.core.management import BaseCommand, CommandError
 from django.db import connection
 
 from tavern.ops.backups import write_backup
+from tavern.ops.resealing import has_the_right_key
 
 
 class Command(BaseCommand):
@@ -22,4 +23,9 @@ class Command(BaseCommand):
             write_backup(file)
         except OSError as error:
             raise CommandError(f"Cannot write {file}: {error.strerror}.") from None
+        if not has_the_right_key():  # as from a cron job that lacks the site's environment
+            raise CommandError(
+                f"Wrote {file}, but the key in it does not open the database's secrets. Take"
+                " another with the site's own TAVERN_SECRET_KEY and TAVERN_DATA_DIR."
+            )
         self.stdout.write(f"Wrote {file}. It holds the secret key, so keep it private.")
