@@ -67,7 +67,8 @@ def test_points_are_conserved_and_every_escrow_is_matched(market, staff, clock):
 
         @rule(trade=trades)
         def take_the_next_step(self, trade):
-            step = ORDINARY_STEP.get(trade.status, "cancel")
+            status = Order.objects.values_list("status", flat=True).get(id=trade.id)
+            step = ORDINARY_STEP.get(status, "cancel")
             self.act(trade, "buyer" if step == "confirm" else "seller", step)
 
         @rule(
