@@ -19,5 +19,10 @@ def signed_yuan(cents: int) -> str:
 
 
 @register.filter
+def at_least_zero(cents: int) -> int:
+    return max(cents, 0)
+
+
+@register.filter
 def percent(rate_bp: int) -> str:
     return money.percent(rate_bp)

@@ -1,0 +1,124 @@
+"""The balance, the prices that apply, and the statement."""
+
+from datetime import datetime, timedelta
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse, HttpResponseBase, HttpResponseRedirect
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from relay_billing.models import Order, Pricing
+from relay_billing.pages.supplier.visit import Visit, supplier_page
+from relay_billing.queries import back_office, statements
+from relay_billing.queries.suppliers import Standing, standing_of
+from relay_billing.rules import credit, fees
+from relay_billing.rules.money import Span, month_named, month_of, with_sign
+from relay_billing.vocabulary import RowKind
+from tavern.core.pages.charts import Chart, Point, line_chart
+from tavern.core.pages.lists import browse_plain
+
+CHART_DAYS = 30
+ALL_TIME = "all"
+
+
+class StatementFilter(forms.Form):
+    month = forms.ChoiceField(label=_("Month"))
+    kind = forms.ChoiceField(
+        label=_("Kind of entry"), choices=[("", _("All")), *RowKind.choices], required=False
+    )
+    order = forms.CharField(label=_("Order number"), required=False)
+
+    def __init__(self, visit: Visit) -> None:
+        months = _months_between(visit.supplier.created_at, visit.now)
+        this_month = {"month": months[0]}
+        super().__init__(this_month | visit.request.GET.dict(), initial=this_month)
+        choices = [*zip(months, months, strict=True), (ALL_TIME, gettext("All time"))]
+        self.fields["month"].choices = choices  # type: ignore[attr-defined]
+
+
+def _months_between(first: datetime, last: datetime) -> list[str]:
+    """Newest first."""
+    starts = [month_of(last)[0]]
+    while starts[-1] > first:
+        starts.append(month_of(starts[-1] - timedelta(days=1))[0])
+    return [f"{start:%Y-%m}" for start in starts]
+
+
+def alert_context(standing: Standing) -> dict[str, Any]:
+    """What supplier/parts/alert.html needs."""
+    funds = standing.funds
+    short = [(terms, credit.shortfall_cents(terms, funds)) for terms in standing.actions]
+    return {
+        "standing": standing,
+        "funds": funds,
+        "hidden": [terms.title for terms, cents in short if cents],
+        "shortfall_cents": max((cents for _terms, cents in short), default=0),
+    }
+
+
+@supplier_page
+def balance(visit: Visit) -> HttpResponse:
+    supplier = visit.supplier
+    standing = standing_of(supplier, visit.now)
+    return visit.show(
+        "balance",
+        chart=_chart(visit, standing),
+        platform_rate_bp=Pricing.current().rate_bp,
+        has_discount=supplier.discount_until and visit.now < supplier.discount_until,
+        onboarding_cents=fees.ONBOARDING_FEE_CENTS[supplier.kind],
+        **alert_context(standing),
+        **_statement(visit),
+    )
+
+
+@supplier_page
+def export(visit: Visit) -> HttpResponseBase:
+    named = visit.request.GET.get("month")
+    try:
+        month = month_named(named) if named else month_of(visit.now)
+    except ValueError:
+        messages.error(visit.request, _("Choose a month to export."))
+        return HttpResponseRedirect(visit.url("balance"))
+    return statements.csv_download(visit.supplier, month)
+
+
+def _statement(visit: Visit) -> dict[str, Any]:
+    form = StatementFilter(visit)
+    form.is_valid()
+    chosen = form.initial | form.cleaned_data
+    month: Span | None = None if chosen["month"] == ALL_TIME else month_named(chosen["month"])
+    entries = statements.rows_of(visit.supplier, month).order_by("-seq")
+    if chosen.get("kind"):
+        entries = entries.filter(reason=chosen["kind"])
+    if chosen.get("order"):
+        of_orders = entries.filter(subject_type=statements.ORDER_SUBJECT)
+        entries = of_orders.filter(subject_id__istartswith=chosen["order"])
+    listing = browse_plain(visit.request, entries, form=form)
+    order_ids = [each for entry in listing.page if (each := statements.order_id_of(entry))]
+    orders = Order.objects.only("title", "deal_cents", "rate_bp").in_bulk(order_ids)
+    return {
+        "listing": listing,
+        "rows": [(entry, orders.get(entry.subject_id)) for entry in listing.page],
+        "month": chosen["month"] if month else "",
+        "totals": back_office.totals_of(visit.supplier, month),
+    }
+
+
+def _chart(visit: Visit, standing: Standing) -> Chart | None:
+    balances = back_office.daily_balances(visit.supplier, visit.now, CHART_DAYS)
+    if not any(balances.values()):
+        return None
+    points = [
+        Point(cents, f"{day} {with_sign(cents)}", f"{day:%m-%d}" if index % 7 == 1 else "")
+        for index, (day, cents) in enumerate(balances.items())
+    ]
+    low, high = with_sign(min(balances.values())), with_sign(max(balances.values()))
+    return line_chart(
+        gettext("Daily closing balance, between %(low)s and %(high)s") % {"low": low, "high": high},
+        points,
+        limit=standing.alert_line_cents,
+        limit_label=gettext("Alert line %s") % with_sign(standing.alert_line_cents),
+        level_label=lambda cents: with_sign(cents).removesuffix(".00"),
+    )

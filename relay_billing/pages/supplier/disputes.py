@@ -1,0 +1,110 @@
+"""Disputing a fee, and following the dispute to its ruling."""
+
+from datetime import timedelta
+from typing import Any
+from uuid import UUID
+
+import django_filters
+from django import forms
+from django.conf import settings
+from django.contrib import messages
+from django.http import HttpResponse, HttpResponseRedirect
+from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext_lazy as _
+
+from relay_billing.actions.disputes import add_statement, open_dispute
+from relay_billing.models import Dispute
+from relay_billing.models.orders import BULKY_FIELDS
+from relay_billing.pages.supplier.orders import OrderSearch
+from relay_billing.pages.supplier.timeline import moments_of
+from relay_billing.pages.supplier.visit import Visit, supplier_page
+from relay_billing.queries.back_office import dispute_summary
+from relay_billing.queries.orders import disputable_orders, get_order, orders_of_supplier
+from relay_billing.vocabulary import DisputeStatus
+from tavern.core.pages.forms import PageForm
+from tavern.core.pages.lists import browse
+from tavern.core.text import MAX_PROSE
+
+PER_PAGE = 8
+URGENT = timedelta(hours=12)
+
+
+class DisputeForm(PageForm):
+    reason = forms.CharField(
+        label=_("Why should this fee not be charged?"),
+        max_length=MAX_PROSE,
+        widget=forms.Textarea({"rows": 5}),
+        help_text=_("For example, the user never came, or ordered twice. The user can read this."),
+    )
+
+
+class StatementForm(PageForm):
+    body = forms.CharField(
+        label=_("Add to your side"),
+        max_length=MAX_PROSE,
+        widget=forms.Textarea({"rows": 3}),
+        help_text=_("Staff and the user can read it. It cannot be changed afterwards."),
+    )
+
+
+class DisputeFilter(django_filters.FilterSet):  # type: ignore[misc]
+    status = django_filters.ChoiceFilter(
+        label=_("Status"), choices=DisputeStatus.choices, empty_label=_("All")
+    )
+    order = django_filters.CharFilter("order__id", "istartswith", label=_("Order number"))
+
+
+@supplier_page
+def disputes(visit: Visit) -> HttpResponse:
+    request, supplier = visit.request, visit.supplier
+    orders = (
+        disputable_orders(supplier, visit.now).defer(*BULKY_FIELDS).order_by("dispute_by", "id")
+    )
+    filed = supplier.disputes.select_related("order").order_by("-created_at", "id")
+    filed = filed.defer(*(f"order__{name}" for name in BULKY_FIELDS))
+    return visit.show(
+        "disputes",
+        hours=f"{settings.RELAY_DISPUTE_WINDOW.total_seconds() / 3600:g}",
+        soon=visit.now + URGENT,
+        summary=dispute_summary(supplier),
+        disputable_count=orders.count(),
+        disputable=browse(request, OrderSearch, orders, per_page=PER_PAGE, prefix="orders"),
+        filed=browse(request, DisputeFilter, filed, per_page=PER_PAGE),
+    )
+
+
+@supplier_page
+def new_dispute(visit: Visit, order_id: UUID) -> HttpResponse:
+    order = get_order(order_id, orders_of_supplier(visit.supplier))
+    if earlier := Dispute.objects.filter(order=order).first():
+        if visit.request.method == "POST":
+            messages.info(visit.request, _("This order has been disputed already."))
+        return HttpResponseRedirect(visit.url("dispute", earlier.id))
+    form = DisputeForm.of(visit.request)
+
+    def file(data: dict[str, Any]) -> str:
+        filed = open_dispute(supplier=visit.supplier, order_id=order.id, now=visit.now, **data)
+        messages.success(visit.request, _("Your dispute is filed."))
+        return visit.url("dispute", filed.id)
+
+    return form.act(visit.request, file) or visit.show(
+        "new_dispute",
+        form=form,
+        order=order,
+        can_dispute=disputable_orders(visit.supplier, visit.now).filter(id=order.id).exists(),
+    )
+
+
+@supplier_page
+def dispute(visit: Visit, dispute_id: UUID) -> HttpResponse:
+    found = get_object_or_404(visit.supplier.disputes.select_related("order"), id=dispute_id)
+    form = StatementForm.of(visit.request)
+
+    def state(data: dict[str, Any]) -> str:
+        add_statement(order_id=found.order_id, author=visit.supplier, now=visit.now, **data)
+        messages.success(visit.request, _("Your statement is added."))
+        return visit.url("dispute", found.id)
+
+    return form.act(visit.request, state) or visit.show(
+        "dispute", dispute=found, order=found.order, form=form, moments=moments_of(found.order)
+    )

@@ -1,0 +1,58 @@
+"""Where a supplier stands: its way to going live, its alerts, and today's orders."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.utils.translation import gettext as _
+
+from relay_billing.actions.suppliers import has_passed_acceptance, submit_for_review
+from relay_billing.models import FirstApproval
+from relay_billing.models.orders import BULKY_FIELDS
+from relay_billing.pages.supplier.balance import alert_context
+from relay_billing.pages.supplier.visit import Visit, supplier_page
+from relay_billing.queries.back_office import summary_of, todays_orders
+from relay_billing.queries.suppliers import manifest_in_force, pending_manifest, standing_of
+from relay_billing.rules import states
+from relay_billing.rules.credit import Funds
+from relay_billing.rules.fees import ONBOARDING_FEE_CENTS
+from tavern.core.pages.forms import PageForm
+from tavern.core.pages.guards import press
+
+LATEST_SHOWN = 8
+
+
+@supplier_page
+def home(visit: Visit) -> HttpResponse:
+    supplier = visit.supplier
+
+    def submit(_data: dict[str, Any]) -> str:
+        submit_for_review(supplier_id=supplier.id, now=visit.now)
+        messages.success(visit.request, _("Submitted for review."))
+        return visit.url("home")
+
+    if done := press(visit.request, PageForm.of(visit.request), submit):
+        return done
+    standing, today = standing_of(supplier, visit.now), todays_orders(supplier, visit.now)
+    return visit.show(
+        "home",
+        is_admitted=supplier.status in states.ADMITTED,
+        manifest=manifest_in_force(supplier),
+        pending=pending_manifest(supplier),
+        has_passed=has_passed_acceptance(supplier),
+        delisted=supplier.actions.filter(in_force=True).exclude(delisted_reason="").order_by("id"),
+        today=summary_of(today),
+        latest=today.defer(*BULKY_FIELDS).order_by("-created_at")[:LATEST_SHOWN],
+        **_onboarding_fee(visit, standing.funds),
+        **alert_context(standing),
+    )
+
+
+def _onboarding_fee(visit: Visit, funds: Funds) -> dict[str, int]:
+    is_settled = FirstApproval.objects.filter(owner_id=visit.supplier.owner_id).exists()
+    is_due = not (is_settled or funds.tariff.onboarding_fee_waived)
+    cents = ONBOARDING_FEE_CENTS[visit.supplier.kind] if is_due else 0
+    return {
+        "onboarding_cents": cents,
+        "unpaid_cents": cents and max(0, cents - funds.balance_cents),
+    }

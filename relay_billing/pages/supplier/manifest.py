@@ -1,0 +1,91 @@
+"""The manifest: what each action costs, whether it is in search, its editor and its versions."""
+
+from typing import Any
+
+import django_filters
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext_lazy as _
+
+from relay_billing.actions.manifests import publish_manifest
+from relay_billing.models import Pricing
+from relay_billing.pages.fields import YuanField
+from relay_billing.pages.supplier.manifest_form import ManifestForm, as_text
+from relay_billing.pages.supplier.visit import Visit, supplier_page
+from relay_billing.queries import suppliers as queries
+from relay_billing.rules import fees
+from relay_billing.rules.terms import Terms
+from relay_billing.vocabulary import Billing, ManifestStatus, Mode
+from tavern.core.pages.lists import browse, browse_plain
+from tavern.core.text import fold
+
+EXAMPLE_PRICE_CENTS = 10_000
+
+
+class ActionFilter(forms.Form):
+    q = forms.CharField(label=_("Action name or id"), required=False)
+    price = YuanField(label=_("Try a deal price"), required=False)
+
+
+class VersionFilter(django_filters.FilterSet):  # type: ignore[misc]
+    status = django_filters.ChoiceFilter(
+        label=_("Status"), choices=ManifestStatus.choices, empty_label=_("All")
+    )
+
+
+@supplier_page
+def manifest(visit: Visit) -> HttpResponse:
+    request, supplier = visit.request, visit.supplier
+    in_force, pending = queries.manifest_in_force(supplier), queries.pending_manifest(supplier)
+    form = ManifestForm.of(request, name="edit", initial={"text": as_text(pending or in_force)})
+
+    def publish(data: dict[str, Any]) -> str:
+        publish_manifest(supplier=supplier, actions=data["actions"], now=visit.now)
+        messages.success(request, _("The manifest is saved."))
+        return visit.url("manifest")
+
+    versions = supplier.manifests.defer("actions_json").order_by("-version")
+    return form.act(request, publish) or visit.show(
+        "manifest",
+        form=form,
+        in_force=in_force,
+        pending=pending,
+        newest=versions.first(),
+        versions=browse(request, VersionFilter, versions, per_page=10, prefix="versions"),
+        **_priced_actions(visit, in_force.actions if in_force else []),
+    )
+
+
+@supplier_page
+def version(visit: Visit, version: int) -> HttpResponse:
+    found = get_object_or_404(visit.supplier.manifests, version=version)
+    return visit.show("manifest_version", manifest=found, text=as_text(found))
+
+
+def _priced_actions(visit: Visit, actions: list[Terms]) -> dict[str, Any]:
+    form = ActionFilter(visit.request.GET)
+    form.is_valid()
+    words, price_cents = fold(form.cleaned_data.get("q", "")), form.cleaned_data.get("price")
+    price_cents = EXAMPLE_PRICE_CENTS if price_cents is None else price_cents
+    tariff = queries.tariff_of(visit.supplier, Pricing.current(), visit.now)
+    reasons = queries.unlisted_reasons(visit.supplier, visit.now)
+
+    def described(terms: Terms) -> dict[str, Any]:
+        amount_cents = price_cents if terms.amount_field else terms.fixed_amount_cents
+        return {
+            "terms": terms,
+            "mode": Mode(terms.mode).label,
+            "billing": Billing(terms.billing).label,
+            "amount_cents": amount_cents,
+            "quote": fees.quote(terms, amount_cents, tariff),
+            "unlisted_reason": reasons.get(terms.id),
+        }
+
+    rows = [described(terms) for terms in actions if words in fold(f"{terms.id} {terms.title}")]
+    return {
+        "actions": browse_plain(visit.request, rows, form=form),
+        "tariff": tariff,
+        "listed": len(actions) - len(reasons),
+    }

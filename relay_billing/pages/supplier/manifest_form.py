@@ -1,0 +1,121 @@
+"""A manifest as text: pasted or uploaded, with its faults by line or by field."""
+
+import json
+from typing import Any
+
+import msgspec
+from django import forms
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from relay_billing.models import Manifest
+from relay_billing.wire.manifests import ManifestAction
+from tavern.core import jsontext
+from tavern.core.api import fields as api
+from tavern.core.errors import Fault, InvalidBody, Refusal
+from tavern.core.pages.forms import PageForm
+
+QUOTED_AROUND = 30
+EXAMPLE = {
+    "id": "book_table",
+    "title": "预订包间",
+    "description": "预订一个包间，到店付款",
+    "input_schema": {
+        "type": "object",
+        "properties": {"price_cents": {"type": "integer"}},
+        "required": ["price_cents"],
+    },
+    "example_input": {"price_cents": 12800},
+    "mode": "sync",
+    "risk": "medium",
+    "amount": {"from": "input.price_cents"},
+    "billing": "on_complete",
+}
+
+
+def as_text(manifest: Manifest | None) -> str:
+    """The manifest as its supplier would write it, or else an example to start from."""
+    actions = ManifestAction(manifest.actions, many=True).data if manifest else [EXAMPLE]
+    return msgspec.json.format(jsontext.dump({"actions": actions}))
+
+
+class ManifestForm(PageForm):
+    is_guarded = False  # checking schemas is slow, and saving the same actions again does nothing
+
+    text = forms.CharField(
+        label=_("Manifest (JSON)"),
+        required=False,
+        strip=False,
+        widget=forms.Textarea({"rows": 18, "class": "mono", "spellcheck": "false"}),
+    )
+    file = forms.FileField(
+        label=_("Or upload a file"),
+        required=False,
+        widget=forms.FileInput({"accept": ".json,.txt,application/json"}),
+        help_text=_("A file takes the place of the text above."),
+    )
+
+    def clean_file(self) -> None:
+        """A browser forgets an upload, so its text moves to the editor, to be corrected there."""
+        if upload := self.cleaned_data["file"]:
+            content = upload.read()
+            try:
+                text = content.decode(json.detect_encoding(content))
+            except UnicodeDecodeError:
+                message = gettext("This file is not UTF-8 text. Save it as UTF-8 and try again.")
+                raise forms.ValidationError(message) from None
+            self.data = {"text": text}
+            self.cleaned_data["text"] = text
+
+    def clean(self) -> dict[str, Any]:
+        if self.errors:
+            return {}
+        try:
+            value = jsontext.parse(self.cleaned_data["text"].lstrip("\ufeff"))
+        except (jsontext.NotJson, jsontext.Unstorable) as error:
+            raise forms.ValidationError({"text": _syntax_fault(error)}) from None
+        return {"actions": value.get("actions") if isinstance(value, dict) else value}
+
+    def add_refusal(self, refusal: Refusal) -> None:
+        if not isinstance(refusal, InvalidBody):
+            super().add_refusal(refusal)
+            return
+        for fault in refusal.faults:
+            self.add_error("text", f"{self._place(fault)}: {_in_plain_words(fault)}")
+
+    def _place(self, fault: Fault) -> str:
+        if len(fault.path) < 2:
+            return "actions"
+        index = int(fault.path[1])
+        action = self.cleaned_data["actions"][index]
+        name = action.get("id") if isinstance(action, dict) else None
+        place = gettext("Action %d") % (index + 1)
+        place += f" ({name[:64]})" if isinstance(name, str) else ""
+        return " · ".join(filter(None, [place, ".".join(map(str, fault.path[2:]))]))
+
+
+def _syntax_fault(error: ValueError) -> str:
+    cause = error.__context__
+    if not isinstance(cause, json.JSONDecodeError):
+        return str(error)
+    before = cause.doc[max(0, cause.pos - QUOTED_AROUND) : cause.pos]
+    near = " ".join(f"{before}▸{cause.doc[cause.pos : cause.pos + QUOTED_AROUND]}".split())
+    return gettext(
+        "Line %(line)d, column %(column)d is not JSON: %(near)s (%(cause)s). Look for a missing "
+        "or extra comma, a comment, or a quotation mark that is not plain."
+    ) % {"line": cause.lineno, "column": cause.colno, "near": near, "cause": cause.msg}
+
+
+def _in_plain_words(fault: Fault) -> str:
+    """The API's general messages are English only, so these fields' rules are said afresh."""
+    field = ManifestAction().fields.get(str(fault.path[-1])) if len(fault.path) == 3 else None
+    if isinstance(field, api.Choice) and fault.code == "invalid_choice":
+        return gettext("Write one of: %s.") % ", ".join(map(str, field.choices))
+    if isinstance(field, api.Integer) and fault.code in ("invalid", "max_value"):
+        limits = {"least": field.min_value, "most": field.max_value}
+        return gettext("Write a whole number from %(least)s to %(most)s, unquoted.") % limits
+    if isinstance(field, api.Title | api.Prose) and fault.code in ("invalid", "max_length"):
+        return gettext("Write a text of at most %s characters.") % field.max_length
+    if isinstance(field, api.Boolean):
+        return gettext("Write true or false, unquoted.")
+    return fault.message

@@ -1,0 +1,67 @@
+"""A supplier's orders, and one order's fee and story."""
+
+from uuid import UUID
+
+import django_filters
+from django import forms
+from django.db.models import Q, QuerySet
+from django.http import HttpResponse
+from django.utils.translation import gettext_lazy as _
+
+from relay_billing.models import Dispute, Order
+from relay_billing.models.orders import BULKY_FIELDS
+from relay_billing.pages.supplier.timeline import moments_of
+from relay_billing.pages.supplier.visit import Visit, supplier_page
+from relay_billing.queries.orders import disputable_orders, get_order, orders_of_supplier
+from relay_billing.rules import states
+from relay_billing.vocabulary import Status
+from tavern.core.pages.lists import browse
+
+IN_FLIGHT = "in_flight"
+STATUSES = [
+    (IN_FLIGHT, _("All that are still open")),
+    *(choice for choice in Status.choices if choice[0] != Status.AWAITING_CONFIRMATION),
+]
+
+
+class OrderSearch(django_filters.FilterSet):  # type: ignore[misc]
+    q = django_filters.CharFilter(label=_("Order number or name"), method="matching")
+
+    def matching(self, orders: QuerySet[Order], _name: str, words: str) -> QuerySet[Order]:
+        return orders.filter(Q(id__istartswith=words) | Q(title__icontains=words) | Q(action=words))
+
+
+def _day_filter(label: object, lookup: str) -> django_filters.DateFilter:
+    widget = forms.DateInput({"type": "date"})
+    return django_filters.DateFilter("created_at", lookup, label=label, widget=widget)
+
+
+class OrderFilter(OrderSearch):
+    status = django_filters.ChoiceFilter(
+        label=_("Status"), choices=STATUSES, empty_label=_("All"), method="in_status"
+    )
+    since = _day_filter(_("From date"), "date__gte")
+    until = _day_filter(_("To date"), "date__lte")
+
+    def in_status(self, orders: QuerySet[Order], _name: str, status: str) -> QuerySet[Order]:
+        return orders.filter(status__in=states.IN_FLIGHT if status == IN_FLIGHT else [status])
+
+
+@supplier_page
+def orders(visit: Visit) -> HttpResponse:
+    rows = orders_of_supplier(visit.supplier).defer(*BULKY_FIELDS).order_by("-created_at", "-id")
+    return visit.show("orders", listing=browse(visit.request, OrderFilter, rows))
+
+
+@supplier_page
+def order(visit: Visit, order_id: UUID) -> HttpResponse:
+    found = get_order(order_id, orders_of_supplier(visit.supplier))
+    board = found.board
+    return visit.show(
+        "order",
+        order=found,
+        moments=moments_of(found),
+        proposals=[(each, board.status_of(each.id)) for each in board.proposals.values()],
+        dispute=Dispute.objects.filter(order=found).first(),
+        can_dispute=disputable_orders(visit.supplier, visit.now).filter(id=order_id).exists(),
+    )

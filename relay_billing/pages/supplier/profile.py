@@ -1,0 +1,148 @@
+"""Opening a supplier, changing it, its keys, and closing it."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from relay_billing.actions import suppliers as actions
+from relay_billing.models import Pricing
+from relay_billing.pages.supplier.visit import Visit, supplier_page
+from relay_billing.queries.back_office import orders_in_flight
+from relay_billing.rules.fees import ONBOARDING_FEE_CENTS, TRIAL_CREDIT_CENTS
+from relay_billing.vocabulary import SupplierKind, Tier
+from tavern.accounts.models import Owner
+from tavern.core import addresses
+from tavern.core.pages.forms import PageForm
+from tavern.core.pages.guards import owners_page
+from tavern.core.pages.lists import browse_plain
+from tavern.core.pages.secrets import show_once, take_shown
+from tavern.core.text import MAX_NAME, fold
+
+
+class ProfileForm(PageForm):
+    name = forms.CharField(
+        label=_("Business name"),
+        max_length=MAX_NAME,
+        help_text=_("Users and their agents see it in search."),
+    )
+    contact_email = forms.EmailField(
+        label=_("Contact email"),
+        max_length=254,
+        help_text=_("Balance alerts and notices of suspension go here."),
+    )
+    tier = forms.ChoiceField(label=_("Integration tier"), choices=Tier, widget=forms.RadioSelect)
+    endpoint_url = forms.CharField(
+        label=_("Endpoint address"),
+        max_length=addresses.MAX_URL,
+        widget=forms.TextInput({"inputmode": "url", "placeholder": "https://example.com/relay"}),
+        help_text=_("Orders are sent here. Changing it during review withdraws the application."),
+    )
+
+    def clean_endpoint_url(self) -> str:
+        url: str = self.cleaned_data["endpoint_url"]
+        if fault := addresses.endpoint_fault(url):
+            advice = gettext("Give a public address that starts with https:// or http://.")
+            raise forms.ValidationError(f"{advice} ({fault})")
+        return url
+
+
+class NewSupplierForm(ProfileForm):
+    field_order = ["name", "kind"]
+
+    kind = forms.ChoiceField(
+        label=_("Kind of supplier"),
+        choices=SupplierKind,
+        widget=forms.RadioSelect,
+        help_text=_("It sets the onboarding fee, and cannot be changed later."),
+    )
+
+
+class RotateForm(PageForm):
+    sure = forms.BooleanField(label=_("I understand that the old keys stop working at once"))
+
+
+class CloseForm(PageForm):
+    sure = forms.BooleanField(label=_("I understand that closing cannot be undone"))
+
+
+class NameFilter(forms.Form):
+    q = forms.CharField(label=_("Business name"), required=False)
+
+
+@owners_page
+def suppliers(request: HttpRequest, owner: Owner) -> HttpResponse:
+    form = NameFilter(request.GET)
+    words = fold(form.cleaned_data["q"]) if form.is_valid() else ""
+    rows = owner.suppliers.filter(folded_name__contains=words).select_related("account")
+    listing = browse_plain(request, rows.order_by("created_at", "id"), form=form)
+    return render(request, "supplier/list.html", {"listing": listing})
+
+
+@owners_page
+def new_supplier(request: HttpRequest, owner: Owner) -> HttpResponse:
+    initial = {"contact_email": owner.email, "kind": SupplierKind.MERCHANT, "tier": Tier.L1}
+    form = NewSupplierForm.of(request, initial=initial)
+
+    def create(data: dict[str, Any]) -> str:
+        return _reveal(request, actions.open_supplier(owner=owner, now=timezone.now(), **data))
+
+    prices = {
+        "pricing": Pricing.current(),
+        "onboarding_cents": ONBOARDING_FEE_CENTS,
+        "trial_cents": TRIAL_CREDIT_CENTS,
+    }
+    return form.act(request, create) or render(
+        request, "supplier/new.html", {"form": form, **prices}
+    )
+
+
+def _reveal(request: HttpRequest, keyed: actions.KeyedSupplier) -> str:
+    secrets = {"api_key": keyed.api_key, "signing_secret": keyed.signing_secret}
+    show_once(request, str(keyed.supplier.id), secrets)
+    return reverse("supplier:keys", args=[keyed.supplier.id])
+
+
+@supplier_page
+def keys(visit: Visit) -> HttpResponse:
+    return visit.show("keys", secrets=take_shown(visit.request, str(visit.supplier.id)))
+
+
+@supplier_page
+def settings(visit: Visit) -> HttpResponse:
+    request, supplier = visit.request, visit.supplier
+    profile = ProfileForm.of(request, initial=vars(supplier))
+    rotation = RotateForm.of(request, name="rotate")
+    closing = CloseForm.of(request, name="close")
+
+    def update(data: dict[str, Any]) -> str:
+        actions.update_supplier(supplier_id=supplier.id, now=visit.now, **data)
+        messages.success(request, _("The settings are saved."))
+        return visit.url("settings")
+
+    def rotate(_data: dict[str, Any]) -> str:
+        return _reveal(request, actions.rotate_keys(supplier_id=supplier.id))
+
+    def close(_data: dict[str, Any]) -> str:
+        actions.close_supplier(supplier_id=supplier.id, now=visit.now)
+        return visit.url("home")
+
+    return (
+        profile.act(request, update)
+        or rotation.act(request, rotate)
+        or closing.act(request, close)
+        or visit.show(
+            "settings",
+            profile=profile,
+            rotation=rotation,
+            closing=closing,
+            in_flight=orders_in_flight(supplier).count(),
+            debt_cents=max(0, -(supplier.account.balance or 0)),
+        )
+    )

@@ -1,0 +1,88 @@
+"""An order's events, told to its supplier."""
+
+from datetime import datetime
+
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from relay_billing.models import Order, OrderEvent
+from relay_billing.rules.money import with_sign
+from relay_billing.vocabulary import RowKind, Source, Status
+from tavern.core.pages.tags import Moment
+
+# By an event's type, or where that says too little, by its type and its side or outcome.
+TITLES = {
+    **dict(Status.choices),
+    "awaiting_confirmation": _("The user’s agent placed the order"),
+    "confirmed": _("The user confirmed it"),
+    "sent": _("Sent to you"),
+    "answered": _("The request to your endpoint ended"),
+    "unknown": _("No result came, so staff will reconcile it"),
+    "charged": _("Fee charged"),
+    "refunded": _("Fee returned to your balance"),
+    "repriced": _("Fee recalculated"),
+    "deadline_moved": _("You moved the deadline"),
+    "proposal_added": _("You offered a proposal"),
+    "proposal_withdrawn": _("You withdrew a proposal"),
+    "selection_made": _("The user chose a proposal"),
+    "selection_answered": _("You answered the choice"),
+    "selection_lost": _("Your answer to the choice did not arrive"),
+    "selection_lapsed": _("The choice was not answered in time"),
+    "cancellation_received": _("You acknowledged the cancellation"),
+    "poll_requested": _("Staff asked you for the result"),
+    "reconciled": _("Staff reconciled the order"),
+    "dispute_opened": _("You disputed the fee"),
+    "statement supplier": _("Your statement"),
+    "statement user": _("The user’s statement"),
+    "dispute_ruled refund": _("Staff ruled for a refund"),
+    "dispute_ruled dismiss": _("Staff dismissed the dispute"),
+}
+TONES = {
+    "completed": "good",
+    "refunded": "good",
+    "failed": "bad",
+    "unknown": "warn",
+    "not_sent": "warn",
+    "dispute_opened": "warn",
+    "charged": "busy",
+    "dispute_ruled": "busy",
+}
+SOURCES = {
+    Source.POLL: _("learned by a poll"),
+    Source.CALLBACK: _("reported by your callback"),
+}
+AMOUNTS = {
+    "price_cents": _("Quoted price"),
+    "deal_cents": _("Deal price"),
+    "fee_cents": _("Fee"),
+    "refund_cents": _("Refunded"),
+}
+SPOKEN = ("reason", "body", "note", "cause", "message")
+
+
+def moments_of(order: Order) -> list[Moment]:
+    return [_moment(order, event) for event in order.events.all()]
+
+
+def _moment(order: Order, event: OrderEvent) -> Moment:
+    data = event.data
+    exactly = f"{event.type} {data.get('side') or data.get('outcome')}"
+    proposal = order.board.proposals.get(data.get("proposal_id"))
+    deadline = data.get("expires_at")
+    facts = [
+        proposal and proposal.title,
+        "kind" in data and RowKind(data["kind"]).label,
+        data.get("answer"),
+        data.get("code"),
+        "milliseconds" in data and f"{data['milliseconds']:,} ms",
+        deadline and f"{timezone.localtime(datetime.fromisoformat(deadline)):%Y-%m-%d %H:%M}",
+        *(f"{label} {with_sign(data[key])}" for key, label in AMOUNTS.items() if data.get(key)),
+        SOURCES.get(data.get("source")),
+    ]
+    return Moment(
+        at=event.at,
+        title=TITLES.get(exactly) or TITLES.get(event.type, event.type),
+        detail=" · ".join(str(fact) for fact in facts if fact),
+        quote="\n".join(data[key] for key in SPOKEN if data.get(key)),
+        tone=TONES.get(event.type, "plain"),
+    )

@@ -1,0 +1,79 @@
+"""Topping up by QR code."""
+
+from typing import Any
+from uuid import UUID, uuid4, uuid5
+
+import django_filters
+import segno
+from django import forms
+from django.http import HttpResponse
+from django.utils.safestring import mark_safe
+from django.utils.translation import gettext_lazy as _
+
+from relay_billing.actions.topups import start_topup
+from relay_billing.models.topups import Channel, TopUpStatus
+from relay_billing.pages.fields import YuanField
+from relay_billing.pages.supplier.balance import alert_context
+from relay_billing.pages.supplier.visit import Visit, supplier_page
+from relay_billing.queries.suppliers import standing_of
+from relay_billing.queries.topups import get_topup, open_channels
+from tavern.core.pages.forms import TOKEN_FIELD, PageForm
+from tavern.core.pages.lists import browse
+
+
+class TopUpForm(PageForm):
+    is_guarded = False  # it calls the provider; the top-up's id makes a repeat harmless
+    field_for = {"amount_cents": "amount"}
+
+    amount = YuanField(label=_("Amount to add"), min_cents=1)
+    channel = forms.ChoiceField(label=_("Pay with"), widget=forms.RadioSelect)
+
+    def __init__(self, *posted: Any, channels: list[str], **options: Any) -> None:
+        super().__init__(*posted, initial={"channel": next(iter(channels), "")}, **options)
+        self.fields["channel"].choices = [(each, Channel(each).label) for each in channels]  # type: ignore[attr-defined]
+
+
+class TopUpFilter(django_filters.FilterSet):  # type: ignore[misc]
+    status = django_filters.ChoiceFilter(
+        label=_("Status"), choices=TopUpStatus.choices, empty_label=_("All")
+    )
+
+
+@supplier_page
+def new_topup(visit: Visit) -> HttpResponse:
+    request, supplier, channels = visit.request, visit.supplier, open_channels()
+    form = TopUpForm.of(request, channels=channels)
+
+    def start(data: dict[str, Any]) -> str:
+        token = request.POST.get(TOKEN_FIELD) or uuid4()
+        started = start_topup(
+            supplier=supplier,
+            amount_cents=data["amount"],
+            channel=data["channel"],
+            now=visit.now,
+            topup_id=uuid5(supplier.id, f"{token} {data['amount']} {data['channel']}"),
+        )
+        return visit.url("topup", started.id)
+
+    return form.act(request, start) or visit.show(
+        "new_topup",
+        form=form,
+        channels=channels,
+        listing=browse(request, TopUpFilter, supplier.topups.order_by("-created_at"), per_page=10),
+        **alert_context(standing_of(supplier, visit.now)),
+    )
+
+
+@supplier_page
+def topup(visit: Visit, topup_id: UUID) -> HttpResponse:
+    found = get_topup(visit.supplier, topup_id)
+    if found.status == TopUpStatus.PAID:
+        visit.supplier.account.refresh_from_db()  # it may have been read just before the payment
+    is_payable = found.status == TopUpStatus.PENDING and visit.now < found.expires_at
+    code = _qr_code(found.code_url) if is_payable and found.code_url else ""
+    return visit.show("topup", topup=found, is_payable=is_payable, code=code)
+
+
+def _qr_code(url: str) -> str:
+    """Dark on white in either colour scheme, as scanners expect. The URL is only drawn."""
+    return mark_safe(segno.make_qr(url).svg_inline(omitsize=True, light="#fff"))

@@ -1,0 +1,40 @@
+from django.urls import include, path
+
+from relay_billing.pages.supplier import (
+    acceptance,
+    balance,
+    disputes,
+    home,
+    manifest,
+    orders,
+    profile,
+    quality,
+    topups,
+)
+
+app_name = "supplier"
+
+_of_one_supplier = [
+    path("", home.home, name="home"),
+    path("manifest/", manifest.manifest, name="manifest"),
+    path("manifest/<int:version>/", manifest.version, name="manifest_version"),
+    path("acceptance/", acceptance.acceptance, name="acceptance"),
+    path("orders/", orders.orders, name="orders"),
+    path("orders/<uuid:order_id>/", orders.order, name="order"),
+    path("orders/<uuid:order_id>/dispute/", disputes.new_dispute, name="new_dispute"),
+    path("balance/", balance.balance, name="balance"),
+    path("balance/ledger.csv", balance.export, name="export"),
+    path("balance/topup/", topups.new_topup, name="new_topup"),
+    path("balance/topup/<uuid:topup_id>/", topups.topup, name="topup"),
+    path("disputes/", disputes.disputes, name="disputes"),
+    path("disputes/<uuid:dispute_id>/", disputes.dispute, name="dispute"),
+    path("quality/", quality.quality, name="quality"),
+    path("settings/", profile.settings, name="settings"),
+    path("settings/keys/", profile.keys, name="keys"),
+]
+
+urlpatterns = [
+    path("", profile.suppliers, name="list"),
+    path("new/", profile.new_supplier, name="new"),
+    path("<uuid:supplier_id>/", include(_of_one_supplier)),
+]
