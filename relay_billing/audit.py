@@ -5,7 +5,7 @@ Each check reads one SQL statement, which sees one snapshot, so it is safe besid
 
 from collections.abc import Iterator
 
-from django.db.models import Exists, OuterRef, Subquery
+from django.db.models import BigIntegerField, Exists, OuterRef, Subquery
 from django.db.models.functions import Coalesce
 
 from ledger.audit import total_of
@@ -39,6 +39,8 @@ def _wrong_orders() -> Iterator[str]:
         held=Subquery(open_hold.values("amount")),
         debited=-total_of(own_rows.filter(reason__in=_CHARGES)),
         credited=total_of(own_rows.filter(reason__in=_REFUNDS)),
+        ruled=Coalesce("dispute__refund_cents", 0, output_field=BigIntegerField()),
+        paid_by_ruling=total_of(own_rows.filter(reason=RowKind.DISPUTE_REFUND)),
         earned=total_of(rows.filter(account=FEN_FEES.id)),
     )
     for order in orders.iterator():
@@ -50,6 +52,7 @@ def _wrong_orders() -> Iterator[str]:
             "its charge in the ledger": (order.debited, order.charged_cents),
             "its refunds": (order.refunded_cents, _due_refunds(order)),
             "its refunds in the ledger": (order.credited, order.refunded_cents),
+            "its dispute's refund": (order.paid_by_ruling, order.ruled),
             "the platform's takings": (order.earned, order.refundable_cents),
         }
         for what, (found, due) in comparisons.items():

@@ -28,7 +28,11 @@ def get_own_supplier(supplier_id: UUID, caller: Owner | Supplier) -> Supplier:
 
 def get_readable_supplier(supplier_id: UUID, caller: Owner | Supplier) -> Supplier:
     """Staff may read any supplier."""
-    if isinstance(caller, Owner) and caller.has_perm("relay_billing.view_supplier"):
+    if (
+        isinstance(caller, Owner)
+        and caller.is_staff
+        and caller.has_perm("relay_billing.view_supplier")
+    ):
         return _get(supplier_id)
     return get_own_supplier(supplier_id, caller)
 

@@ -81,4 +81,5 @@ def _is_permanent(error: Exception) -> bool:
     """Only a bad address is: anything else may be the mail server's own trouble."""
     if isinstance(error, SMTPRecipientsRefused):
         return all(code in (550, 551, 553) for code, _ in error.recipients.values())
-    return isinstance(error, ValueError)
+    # A UnicodeError comes from the settings: a mistyped host, or a password outside ASCII.
+    return isinstance(error, ValueError) and not isinstance(error, UnicodeError)
