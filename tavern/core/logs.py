@@ -9,8 +9,8 @@ from pythonjsonlogger.json import JsonFormatter
 
 request_id: ContextVar[str | None] = ContextVar("request_id", default=None)
 
-# Nothing logs these on purpose, but an exception's message can quote anything. Callers choose some of
-# that text, so no branch may scan far and then fail at many places: that takes quadratic time.
+# Nothing logs these on purpose, but an exception's message can quote anything. Callers choose some
+# of that text, so no branch may scan far and then fail at many places: that takes quadratic time.
 _SECRETS = re.compile(
     r"(?P<escape>\\.)"  # stepped over whole, so that the line stays JSON
     r"|(?:tv2_|rsk_|whsec_)[\w+/=-]{16,}"  # keys and signing secrets

@@ -119,7 +119,7 @@ def _run(program: str, *arguments: str) -> None:
     """Run a PostgreSQL client. The password goes by the environment, where `ps` cannot see it."""
     given = connection.get_connection_params()
     password = given.pop("password", "")
-    address = make_conninfo(**{k: v for k, v in given.items() if isinstance(v, str | int)})
+    address = make_conninfo(**{k: str(v) for k, v in given.items() if isinstance(v, str | int)})
     if shutil.which(program) is None:
         raise CommandError(f"{program} was not found. Install PostgreSQL's client programs.")
     done = subprocess.run(
