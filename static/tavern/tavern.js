@@ -34,4 +34,6 @@ async function watch(part) {
 
 document.querySelectorAll("[data-watch]").forEach(watch);
 enableCopying(document);
-document.querySelector("form[method=post] [aria-invalid=true]")?.focus();
+document.querySelector("form[method=post] [aria-invalid=true]")?.focus({ preventScroll: true });
+document.querySelector("form[method=post] :is(.faults, [role=alert]:not(:has(~ .field-invalid)))")
+  ?.scrollIntoView({ block: "center" });

@@ -63,10 +63,13 @@ class Gauge:
         return value is not None and (value < self.limit if self.is_floor else value > self.limit)
 
 
+FIRST_ANSWER = Gauge(
+    "first_answer_p95_ms", _("First answer, p95"), rules.HIGHEST_P95_MS, is_time=True
+)
 GAUGES = (
     Gauge("success_rate", _("Success rate"), float(rules.LOWEST_SUCCESS_RATE), is_floor=True),
     Gauge("timeout_rate", _("Time-out rate"), float(rules.HIGHEST_TIMEOUT_RATE)),
-    Gauge("first_answer_p95_ms", _("First answer, p95"), rules.HIGHEST_P95_MS, is_time=True),
+    FIRST_ANSWER,
     Gauge("dispute_rate_7d", _("Dispute rate"), float(rules.HIGHEST_DISPUTE_RATE), suspends=False),
 )
 
@@ -136,5 +139,8 @@ def _orders_against(visit: Visit) -> dict[str, Any]:
     ids = [order_id for order_id, its in marks.items() if not wanted or wanted in its]
     listing = browse_plain(visit.request, ids, form=form, per_page=10)
     orders = visit.supplier.orders.defer(*BULKY_FIELDS).in_bulk(list(listing.page))
-    rows = [(orders[each], [MARKS[mark] for mark in marks[each]]) for each in listing.page]
+    rows = [
+        (order, [MARKS[mark] for mark in marks[order.id]], FIRST_ANSWER.text(order.answer_ms))
+        for order in (orders[each] for each in listing.page)
+    ]
     return {"listing": listing, "rows": rows}
