@@ -87,7 +87,7 @@ def export(visit: Visit) -> HttpResponseBase:
 def _statement(visit: Visit) -> dict[str, Any]:
     form = StatementFilter(visit)
     form.is_valid()
-    chosen = form.initial | form.cleaned_data
+    chosen = {**form.initial, **form.cleaned_data}
     month: Span | None = None if chosen["month"] == ALL_TIME else month_named(chosen["month"])
     entries = statements.rows_of(visit.supplier, month).order_by("-seq")
     if chosen.get("kind"):

@@ -116,6 +116,8 @@ def _in_plain_words(fault: Fault) -> str:
         return gettext("Write a whole number from %(least)s to %(most)s, unquoted.") % limits
     if isinstance(field, api.Title | api.Prose) and fault.code in ("invalid", "max_length"):
         return gettext("Write a text of at most %s characters.") % field.max_length
+    if fault.code == "blank":
+        return str(forms.Field.default_error_messages["required"])
     if isinstance(field, api.Boolean):
         return gettext("Write true or false, unquoted.")
     return fault.message

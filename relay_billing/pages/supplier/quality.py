@@ -125,7 +125,7 @@ def _chart(gauge: Gauge, week: dict[datetime, QualityHour | None]) -> Chart | No
 
     return line_chart(
         gettext("%s, hour by hour for 7 days") % gauge.title,
-        [point(hour, row and getattr(row, gauge.name)) for hour, row in week.items()],
+        [point(hour, getattr(row, gauge.name, None)) for hour, row in week.items()],
         limit=gauge.scaled(gauge.limit),
         limit_label=gauge.limit_text,
         level_label=gauge.with_unit,

@@ -29,7 +29,8 @@ class TopUpForm(PageForm):
     channel = forms.ChoiceField(label=_("Pay with"), widget=forms.RadioSelect)
 
     def __init__(self, *posted: Any, channels: list[str], **options: Any) -> None:
-        super().__init__(*posted, initial={"channel": next(iter(channels), "")}, **options)
+        super().__init__(*posted, **options)
+        self.initial["channel"] = next(iter(channels), "")
         self.fields["channel"].choices = [(each, Channel(each).label) for each in channels]  # type: ignore[attr-defined]
 
 
