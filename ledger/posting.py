@@ -101,9 +101,32 @@ def post(
             )
         )
     try:
-        return Entry.objects.bulk_create(entries)
+        _insert(entries, at)
     except IntegrityError as error:
         raise AlreadyPosted(key) from error
+    return entries
+
+
+def _insert(entries: list[Entry], at: datetime) -> None:
+    """One statement, written out: `bulk_create` takes longer to compose it than it takes to run."""
+    if not entries:
+        return
+    stamp = connection.ops.adapt_datetimefield_value(at)
+    rows = [
+        (
+            *(each.id.hex, each.key, each.leg, each.account_id.hex, each.delta, each.balance_after),
+            *(str(each.reason), each.subject_type, each.subject_id.hex, each.note, stamp),
+        )
+        for each in entries
+    ]
+    placeholders = f"({', '.join(['%s'] * len(rows[0]))})"
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "INSERT INTO ledger_entry (id, key, leg, account_id, delta, balance_after, reason,"
+            " subject_type, subject_id, note, created_at)"
+            f" VALUES {', '.join([placeholders] * len(rows))}",
+            [value for row in rows for value in row],
+        )
 
 
 def _move(account_id: UUID, delta: int, unit: Unit) -> int:
