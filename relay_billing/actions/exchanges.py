@@ -3,6 +3,7 @@
 `begin` and `end` each run in a transaction of their own, with the call and its order locked.
 """
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
@@ -38,19 +39,19 @@ class Reply:
 
 
 @dataclass
-class Exchange:
+class Exchange(ABC):
     call: Call
     change: Change
 
     source = Source.POLL
 
+    @abstractmethod
     def begin(self) -> dict[str, Any] | None:
         """Return the body to send, or None if the call is to be dropped."""
-        raise NotImplementedError
 
+    @abstractmethod
     def end(self, reply: Reply) -> datetime | None:
         """Record the reply, and return when to call again, if at all."""
-        raise NotImplementedError
 
     @property
     def webhook_id(self) -> str:

@@ -55,6 +55,8 @@ def decide_manifest(
 ) -> Supplier:
     """Approve or reject the pending version, if it is still the one that staff looked at."""
     staff.require_permission(by, "review_manifest")
+    if not approve:
+        staff.require_reason(reason)
     supplier = lock_supplier(supplier_id)
     manifest = pending_manifest(supplier)
     if manifest is None or manifest.version != version:
@@ -76,7 +78,8 @@ def set_delisted(
 ) -> Supplier:
     """Take one action off the market, with a reason, or put it back."""
     staff.require_permission(by, "delist_action")
-    assert reason or not delisted, "an empty reason means listed"
+    if delisted:
+        staff.require_reason(reason)
     supplier = lock_supplier(supplier_id)
     actions = supplier.actions.filter(key=key)
     if not (

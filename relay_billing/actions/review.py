@@ -27,6 +27,8 @@ def decide_supplier(
 ) -> Supplier:
     """Take one of the steps in PERMISSIONS."""
     staff.require_permission(by, PERMISSIONS[step])
+    if step in ADVERSE_STEPS:
+        staff.require_reason(reason)
     supplier = lock_supplier(supplier_id)
     if step == "resume":
         supplier.resumed_at = now

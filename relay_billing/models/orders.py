@@ -99,6 +99,7 @@ class Order(models.Model):
             models.Index(name="booking_of_supplier", fields=["supplier", "created_at", "id"]),
             models.Index(name="booking_status", fields=["status", "supplier", "user"]),
             models.Index(name="booking_sent", fields=["supplier", "sent_at"]),
+            models.Index(name="booking_disputable", fields=["supplier", "dispute_by"]),
             models.Index(name="booking_charged", fields=["supplier", "charged_at"]),
             models.Index(
                 name="booking_wakes", fields=["wake_at"], condition=Q(wake_at__isnull=False)

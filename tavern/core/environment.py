@@ -102,8 +102,8 @@ def mail_address(text: str) -> str:
 
 
 def secret_key(text: str) -> str:
-    if text and len(text) < 32:
-        raise ValueError("must be at least 32 characters")
+    if text and (len(text) < 32 or len(text.split()) > 1):
+        raise ValueError("must be at least 32 characters, with no space or line break")
     return text
 
 

@@ -29,6 +29,7 @@ def complaint(finished):
         ("TAVERN_BASE_URL", "tavern.example.org"),
         ("TAVERN_TRUSTED_PROXIES", "everyone"),
         ("TAVERN_SECRET_KEY", "hunter2"),
+        ("TAVERN_SECRET_KEY", "hunter2" * 5 + "\nmore"),
         ("TAVERN_DATA_DIR", "/dev/null/data"),
         ("DATABASE_URL", "mysql://tavern:hunter2@127.0.0.1/tavern"),
         ("REDIS_URL", "redis://:hunter2@127.0.0.1:port"),

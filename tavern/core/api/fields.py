@@ -16,11 +16,12 @@ from tavern.core.text import MAX_NAME, MAX_PROSE, MAX_TITLE, timestamp
 
 
 class Shape(serializers.Serializer[Any]):
-    """A JSON object. Null counts as absent, except in a field that allows null."""
+    # A docstring here or below would be inherited into every schema of the OpenAPI document.
 
     default_error_messages = {"invalid": "This must be a JSON object."}
 
     def to_internal_value(self, data: Any) -> Any:
+        """Null counts as absent, except in a field that allows null."""
         if isinstance(data, dict):
             data = {
                 name: data[name]
@@ -52,7 +53,7 @@ class Shape(serializers.Serializer[Any]):
 
 
 class CamelShape(Shape):
-    """Declared and validated in snake_case, and camelCase on the wire."""
+    # Declared and validated in snake_case, and camelCase on the wire.
 
     def get_fields(self) -> dict[str, Any]:
         fields = {}

@@ -100,6 +100,12 @@ class Order(models.Model):
             models.Index(
                 name="order_feed", fields=["settled_at"], condition=Q(settled_at__isnull=False)
             ),
+            # Without it, a feed with few confidential sales would read past all the others.
+            models.Index(
+                name="order_confidential_feed",
+                fields=["settled_at"],
+                condition=Q(settled_at__isnull=False, privacy=Privacy.CONFIDENTIAL),
+            ),
             models.Index(
                 name="order_credit_pending", fields=["created_at"], condition=Q(credit_pending=True)
             ),
