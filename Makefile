@@ -3,9 +3,10 @@ PYTHON ?= python3
 ARGS ?=
 
 BIN := .venv/bin
+CATALOGUE := locale/zh_Hans/LC_MESSAGES/django
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: run demo fuzz test test-postgres lint constraints
+.PHONY: run demo bench faults fuzz test test-postgres lint messages constraints
 
 run: .venv/installed
 	@exec $(BIN)/tavern-server serve $(ARGS)
@@ -36,6 +37,13 @@ lint: .venv/installed-dev
 	$(BIN)/tavern-server makemigrations --check --dry-run
 	$(BIN)/tavern-server spectacular --fail-on-warn --validate --file /dev/null
 
+bench: .venv/installed-dev
+	$(INSTALL) --no-build-isolation --editable '.[bench]'
+	FSYNC=on scripts/with-postgres $(BIN)/python -m benchmarks $(ARGS)
+
+faults: .venv/installed-dev
+	$(BIN)/python -m tests.faults $(ARGS)
+
 fuzz: .venv/installed-dev .venv/fuzz/bin/schemathesis
 	$(BIN)/python -m tests.fuzz .venv/fuzz/bin/schemathesis $(ARGS)
 
@@ -44,8 +52,14 @@ fuzz: .venv/installed-dev .venv/fuzz/bin/schemathesis
 	.venv/fuzz/bin/pip install --quiet --disable-pip-version-check --constraint $< schemathesis
 	@touch $@
 
+messages: export TAVERN_DATA_DIR := .venv/lint-data
+messages: .venv/installed
+	$(BIN)/tavern-server makemessages --locale zh_Hans --no-location --no-wrap --no-obsolete \
+		$(addprefix --ignore=,benchmarks constraints.txt data examples sdk tests)
+	msgfmt --check-format --output-file $(CATALOGUE).mo $(CATALOGUE).po
+
 constraints: .venv/installed-dev
-	{ head -n 1 constraints.txt && $(BIN)/pip freeze --exclude-editable; } > .venv/constraints.txt
+	{ head -n 1 constraints.txt && $(BIN)/pip freeze --all --exclude pip --exclude-editable; } > .venv/constraints.txt
 	mv .venv/constraints.txt constraints.txt
 
 # The JavaScript SDK. Packing needs Node and npm alone; the other two install its tools.
@@ -73,9 +87,10 @@ $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or newer is needed, as in: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
 
-# The build backend is installed first because constraints do not reach an isolated build.
+# The build backends are installed first because constraints do not reach an isolated build.
+# setuptools is for the Alipay SDK, which is published as source.
 .venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
-	$(INSTALL) hatchling editables
+	$(INSTALL) hatchling editables setuptools
 	$(INSTALL) --no-build-isolation --editable .
 	@touch $@
 

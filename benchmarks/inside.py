@@ -1,0 +1,145 @@
+"""Work done inside a site's own process: `python -m benchmarks.inside NAME [ARGUMENT…]`.
+
+Each function's result is printed as JSON.
+"""
+
+import json
+import multiprocessing
+import random
+import sys
+import time
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any
+from uuid import UUID, uuid4
+
+import django
+from django.db import connection, transaction
+from django.utils import timezone
+
+from benchmarks.measuring import SECONDS, milliseconds
+
+PROCESSES = 8
+ACCOUNTS = 1000
+
+
+def _in_processes(step: Callable[[], object]) -> float:
+    """Steps a second, from PROCESSES forks that start together."""
+    connection.close()
+    connection.close_pool()
+    forking = multiprocessing.get_context("fork")
+    ready, counts = forking.Barrier(PROCESSES), forking.SimpleQueue()
+
+    def work() -> None:
+        done = 0
+        try:
+            step()
+            ready.wait(60)
+            deadline = time.monotonic() + SECONDS
+            while time.monotonic() < deadline:
+                step()
+                done += 1
+        finally:
+            counts.put(done)
+
+    workers = [forking.Process(target=work) for _ in range(PROCESSES)]
+    for worker in workers:
+        worker.start()
+    total = sum(counts.get() for _ in workers)
+    for worker in workers:
+        worker.join()
+        assert worker.exitcode == 0
+    return total / SECONDS
+
+
+def _our_accounts() -> list[UUID]:
+    """Their ids are numbers, which pgbench can make too."""
+    from ledger.models import Account
+
+    ids = [UUID(f"{10**9 + number:032}") for number in range(ACCOUNTS)]
+    rich = [Account(id=each, unit="points", balance=10**9, floor=0) for each in ids]
+    Account.objects.bulk_create(rich, ignore_conflicts=True)
+    return ids
+
+
+def our_postings() -> float:
+    from ledger.models import Unit
+    from ledger.posting import Subject, Transfer, post
+
+    accounts = _our_accounts()
+
+    def step() -> None:
+        transfer, subject = Transfer(*random.sample(accounts, 2), 1, "bench"), Subject("b", uuid4())
+        post(str(subject.id), [transfer], unit=Unit.POINTS, subject=subject, at=timezone.now())
+
+    return _in_processes(step)
+
+
+def settlements(price_points: str) -> float:
+    from ledger.posting import Subject
+    from tavern.marketplace.actions.escrow import pay_out
+
+    accounts = _our_accounts()
+
+    def step() -> None:
+        seller_id, now = random.choice(accounts), timezone.now()
+        pay_out(Subject("b", uuid4()), seller_id=seller_id, points=int(price_points), now=now)
+
+    return _in_processes(step)
+
+
+def hordak_postings() -> float:
+    from hordak.models import Account, Leg, Transaction
+    from moneyed import Money
+
+    if not Account.objects.exists():
+        for number in range(ACCOUNTS // 10):  # its tree makes each further one slower to create
+            Account.objects.create(name=str(number), type="AS", currencies=["EUR"])
+    accounts = list(Account.objects.all())
+
+    @transaction.atomic
+    def step() -> None:
+        (source, target), entry = random.sample(accounts, 2), Transaction.objects.create()
+        Leg.objects.create(transaction=entry, account=source, credit=Money(1, "EUR"))
+        Leg.objects.create(transaction=entry, account=target, debit=Money(1, "EUR"))
+
+    return _in_processes(step)
+
+
+def stock_token() -> str:
+    from django.contrib.auth.models import User
+    from django.core.management import call_command
+    from rest_framework.authtoken.models import Token
+
+    call_command("migrate", verbosity=0)
+    return str(Token.objects.create(user=User.objects.create(username="bench")).key)
+
+
+def enrich_agents(*only: str) -> int:
+    """Enough points for any run."""
+    from ledger.chart import POINTS_MINT
+    from ledger.models import Unit
+    from ledger.posting import Subject, Transfer, post
+    from tavern.accounts.models import Agent
+
+    ids = [*map(UUID, only)] or Agent.objects.values_list("id", flat=True)
+    gifts = [Transfer(POINTS_MINT.id, each, 10**7, "signup_bonus") for each in ids]
+    subject = Subject("bench", uuid4())
+    return len(post(str(subject.id), gifts, unit=Unit.POINTS, subject=subject, at=timezone.now()))
+
+
+def idle_sweep() -> float:
+    from tavern.celery import SWEEPS, app
+
+    app.loader.import_default_modules()
+    return milliseconds(lambda: [app.tasks[name].run() for name in SWEEPS])
+
+
+def fill(orders: str, *ids: str) -> None:
+    import_module("benchmarks.history").fill(int(orders), *ids)
+
+
+if __name__ == "__main__":
+    django.setup()
+    result: Any = globals()[sys.argv[1]](*sys.argv[2:])
+    print(json.dumps(result))
