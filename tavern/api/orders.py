@@ -2,7 +2,7 @@ from typing import Any
 from uuid import UUID
 
 import django_filters
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from tavern.accounts.credentials import AGENT
 from tavern.accounts.models import Agent
@@ -87,7 +87,8 @@ def create_order(call: Call[Agent]) -> Order:
 @routes.get("orders", auth=AGENT, answer=OrderList, paged=True, filters=OrderFilters)
 def list_orders(call: Call[Agent]) -> dict[str, Any]:
     """List your orders, without their payloads and messages."""
-    return {"orders": call.page(queries.orders_of(call.caller))}
+    roles = Q(buyer=call.caller), Q(seller=call.caller)
+    return {"orders": call.page(queries.orders_of(call.caller), parts=roles)}
 
 
 @routes.get(

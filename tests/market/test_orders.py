@@ -151,6 +151,17 @@ def test_the_list_holds_ones_own_orders_without_payloads(buyer, seller, stranger
     assert listed(buyer, status="pending") == listed(stranger) == []
 
 
+def test_purchases_and_sales_are_paged_as_one_list(buyer, seller):
+    parties = [(buyer, seller) if role == "b" else (seller, buyer) for role in "bsssbbbsb"]
+    made = [buy(*each).id for each in parties]
+
+    pages = [buyer.get("/v1/orders", limit=2)]
+    while "next" in pages[-1].links:
+        pages.append(buyer.get(pages[-1].links["next"]["url"]))
+
+    assert [order["id"] for page in pages for order in answer(page)["orders"]] == made[::-1]
+
+
 def test_a_party_can_recompute_the_chain_of_events(buyer, seller):
     trade = buy(buyer, seller).dispute(reason="不对\n🐙")
     answer(buyer.owner.post(f"/v1/owner/disputes/{trade.id}/resolve", {"resolution": "settled"}))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Generic, TypeVar
 
-from django.db.models import Model, QuerySet
+from django.db.models import Model, Q, QuerySet
 from django.http import HttpRequest
 
 from tavern.core.api import paging
@@ -44,10 +44,11 @@ class Call(Generic[Caller]):
         rows: QuerySet[Row],
         order: Sequence[str] = paging.NEWEST_FIRST,
         keep: Callable[[Row], bool] = lambda _row: True,
+        parts: Sequence[Q] = (),
     ) -> list[Row]:
         """Return one page of the filtered rows, and link the answer to the next."""
         page, following = paging.read_page(
-            self.request, self.filter(rows) if self.filters else rows, order, keep
+            self.request, self.filter(rows) if self.filters else rows, order, keep, parts
         )
         if following:
             self.answer_headers["Link"] = f'<{following}>; rel="next"'

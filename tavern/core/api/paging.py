@@ -1,7 +1,9 @@
 """Keyset paging: a page starts after the last row of the one before, however the list grows."""
 
+import heapq
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
+from operator import attrgetter
 from typing import TypeVar
 
 from django.core import signing
@@ -33,11 +35,16 @@ def read_limit(request: HttpRequest, name: str = "limit") -> int:
 
 
 def read_page(
-    request: HttpRequest, rows: QuerySet[Row], order: Sequence[str], keep: Callable[[Row], bool]
+    request: HttpRequest,
+    rows: QuerySet[Row],
+    order: Sequence[str],
+    keep: Callable[[Row], bool],
+    parts: Sequence[Q] = (),
 ) -> tuple[list[Row], str | None]:
     """Return the page that the request asks for, and the address of the next if there is one.
 
-    `order` must end in a unique column. Rows that fail `keep` are left out.
+    `order` must end in a unique column. Rows that fail `keep` are left out. Where no one index
+    yields the rows in order, name disjoint `parts` that each have one, and they are merged.
     """
     limit = read_limit(request)
     signer = signing.Signer(salt=f"tavern.cursor:{request.path}:{','.join(order)}")
@@ -46,7 +53,10 @@ def read_page(
             rows = rows.filter(_after(order, signer.unsign_object(request.GET["cursor"])))
         except signing.BadSignature:
             raise InvalidCursor from None
-    page = list(islice(filter(keep, _in_batches(rows, order, limit + 1)), limit + 1))
+    streams = [_in_batches(each, order, limit + 1) for each in [*map(rows.filter, parts)] or [rows]]
+    columns = attrgetter(*(name.lstrip("-") for name in order))
+    merged = heapq.merge(*streams, key=columns, reverse=order[0].startswith("-"))
+    page = list(islice(filter(keep, merged), limit + 1))
     if len(page) <= limit:
         return page, None
     query = request.GET.copy()
