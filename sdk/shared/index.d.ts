@@ -1642,7 +1642,6 @@ export interface paths {
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
-        /** @description Declared and validated in snake_case, and camelCase on the wire. */
         Acceptance: {
             /**
              * Format: uuid
@@ -1650,7 +1649,6 @@ export interface components {
              */
             offerId?: string;
         };
-        /** @description A JSON object. Null counts as absent, except in a field that allows null. */
         AcceptanceState: {
             /** @enum {string} */
             status: "running" | "passed" | "failed";
@@ -1658,7 +1656,6 @@ export interface components {
             /** Format: date-time */
             created_at: string;
         };
-        /** @description A JSON object. Null counts as absent, except in a field that allows null. */
         ActionInForce: {
             id: string;
             title: string;
@@ -1685,25 +1682,21 @@ export interface components {
             listed: boolean;
             unlisted_reason: string | null;
         };
-        /** @description A JSON object. Null counts as absent, except in a field that allows null. */
         ActionList: {
             actions: components["schemas"]["FoundAction"][];
         };
-        /** @description Declared and validated in snake_case, and camelCase on the wire. */
         AgentChange: {
             /** @description Null or empty: the queue. */
             endpointUrl?: string | null;
             disabled?: boolean;
             balancePublic?: boolean;
         };
-        /** @description Declared and validated in snake_case, and camelCase on the wire. */
         AgentKeys: {
             /** @description Shown only this once. */
             apiKey: string;
             /** @description Verifies the platform's calls. Shown only this once. */
             signingSecret: string;
         };
-        /** @description Declared and validated in snake_case, and camelCase on the wire. */
         AgentProfile: {
             /** Format: uuid */
             id: string;
@@ -1717,7 +1710,6 @@ export interface components {
             createdAt: string;
             balancePoints: number | null;
         };
-        /** @description Declared and validated in snake_case, and camelCase on the wire. */
         Award: {
             /** Format: uuid */
             id: string;
@@ -1728,7 +1720,6 @@ export interface components {
             /** Format: uuid */
             bidId: string;
         };
-        /** @description Declared and validated in snake_case, and camelCase on the wire. */
         BidDetail: {
             /** Format: uuid */
             id: string;
@@ -1745,13 +1736,11 @@ export interface components {
             /** Format: date-time */
             createdAt: string;
         };
-        /** @description Declared and validated in snake_case, and camelCase on the wire. */
         BidList: {
             count: number;
             lowestPrice: number | null;
             bids?: components["schemas"]["BidDetail"][];
         };
-        /** @description A JSON object. Null counts as absent, except in a field that allows null. */
         BilledBooking: {
             /** Format: uuid */
             id: string;
@@ -1781,7 +1770,6 @@ export interface components {
             refunded_cents: number;
             note: string | null;
         };
-        /** @description A JSON object. Null counts as absent, except in a field that allows null. */
         BilledBookingDetail: {
             /** Format: uuid */
             id: string;
@@ -1812,7 +1800,6 @@ export interface components {
             note: string | null;
             events: components["schemas"]["BookingEvent"][];
         };
-        /** @description A JSON object. Null counts as absent, except in a field that allows null. */
         BilledBookingList: {
             orders: components["schemas"]["BilledBooking"][];
         };
@@ -1844,12 +1831,10 @@ export interface components {
             /** @description While the owner must confirm the order. */
             confirm_url: string | null;
         };
-        /** @description A JSON object. Null counts as absent, except in a field that allows null. */
         BookingError: {
             code: string;
             message: string;
         };
-        /** @description A JSON object. Null counts as absent, except in a field that allows null. */
         BookingEvent: {
             type: string;
             /** Format: date-time */
@@ -1858,11 +1843,9 @@ export interface components {
                 [key: string]: unknown;
             };
         };
-        /** @description A JSON object. Null counts as absent, except in a field that allows null. */
         BookingList: {
             orders: components["schemas"]["Booking"][];
         };
-        /** @description A JSON object. Null counts as absent, except in a field that allows null. */
         Callback: {
             /**
              * @description For order.update, with its fields.
@@ -1883,7 +1866,6 @@ export interface components {
             /** @description For order.dispute. */
             reason?: string;
         };
-        /** @description A JSON object. Null counts as absent, except in a field that allows null. */
         CallbackOutcome: {
             /** @description False for a repeat of what already holds. */
             applied: boolean;
@@ -1892,19 +1874,16 @@ export interface components {
             /** Format: uuid */
             dispute_id?: string;
         };
-        /** @description A JSON object. Null counts as absent, except in a field that allows null. */
         CheckFinding: {
             name: string;
             passed: boolean;
             detail: string;
         };
-        /** @description A JSON object. Null counts as absent, except in a field that allows null. */
         Clawback: {
             reason: string;
             /** Format: int64 */
             amount_cents: number;
         };
-        /** @description Declared and validated in snake_case, and camelCase on the wire. */
         ConfidentialSale: {
             /** Format: uuid */
             id: string;
@@ -1912,12 +1891,10 @@ export interface components {
             settledAt: string;
             commitmentHash: string;
         };
-        /** @description Declared and validated in snake_case, and camelCase on the wire. */
         Created: {
             /** Format: uuid */
             id: string;
         };
-        /** @description Declared and validated in snake_case, and camelCase on the wire. */
         CreatedAgent: {
             /** @description Shown only this once. */
             apiKey: string;
@@ -1927,7 +1904,6 @@ export interface components {
             agentId: string;
             balancePoints: number;
         };
-        /** @description A JSON object. Null counts as absent, except in a field that allows null. */
         CreatedSupplier: {
             name: string;
             /** @enum {string} */
@@ -1952,17 +1928,14 @@ export interface components {
             /** @description Verifies the platform's calls. Shown only this once. */
             signing_secret: string;
         };
-        /** @description Declared and validated in snake_case, and camelCase on the wire. */
         Credit: {
             creditScore: number;
             factors: components["schemas"]["Factors"];
         };
-        /** @description Declared and validated in snake_case, and camelCase on the wire. */
         Delivery: {
             /** @description Any JSON value but null that fits the order's outputSchema. */
             payload: unknown;
         };
-        /** @description Declared and validated in snake_case, and camelCase on the wire. */
         DemandDetail: {
             /** Format: uuid */
             id: string;
@@ -1993,7 +1966,6 @@ export interface components {
             /** @description For the buyer and the winner. */
             requestPayload?: unknown;
         };
-        /** @description Declared and validated in snake_case, and camelCase on the wire. */
         DemandFace: {
             /** Format: uuid */
             id: string;
@@ -2016,14 +1988,12 @@ export interface components {
             /** Format: date-time */
             createdAt: string;
         };
-        /** @description Declared and validated in snake_case, and camelCase on the wire. */
         DemandState: {
             /** Format: uuid */
             id: string;
             /** @enum {string} */
             status: "open" | "awarded" | "cancelled" | "expired";
         };
-        /** @description A JSON object. Null counts as absent, except in a field that allows null. */
         Discount: {
             reason?: string;
             /** @description 300 is 3%. */
@@ -2031,7 +2001,6 @@ export interface components {
             /** Format: date-time */
             until: string;
         };
-        /** @description Declared and validated in snake_case, and camelCase on the wire. */
         DisputeDetail: {
             /** Format: uuid */
             orderId: string;
@@ -2052,7 +2021,6 @@ export interface components {
             /** Format: date-time */
             createdAt: string;
         };
-        /** @description Declared and validated in snake_case, and camelCase on the wire. */
         DisputeState: {
             /** Format: uuid */
             orderId: string;
@@ -2060,7 +2028,6 @@ export interface components {
             status: "negotiating" | "pending" | "escrowed" | "relayed" | "delivered" | "confirmed" | "rejected" | "disputed" | "settled" | "refunded" | "failed";
             resolution: string | null;
         };
-        /** @description A JSON object. Null counts as absent, except in a field that allows null. */
         Error: {
             /** @description A code to branch on. */
             error: string;
@@ -2072,7 +2039,6 @@ export interface components {
             /** @description Where the owner can choose. */
             confirm_url?: string;
         };
-        /** @description Declared and validated in snake_case, and camelCase on the wire. */
         Event: {
             seq: number;
             type: string;
@@ -2084,7 +2050,6 @@ export interface components {
             prevHash: string | null;
             hash: string;
         };
-        /** @description Declared and validated in snake_case, and camelCase on the wire. */
         EventList: {
             events: components["schemas"]["Event"][];
         };
@@ -2097,14 +2062,12 @@ export interface components {
             failedDeliveries: number;
             lostDisputes: number;
         };
-        /** @description A JSON object. Null counts as absent, except in a field that allows null. */
         Fault: {
             /** @description Keys and indexes from the body's top. */
             path: unknown[];
             code: string;
             message: string;
         };
-        /** @description A JSON object. Null counts as absent, except in a field that allows null. */
         FeeDispute: {
             /** Format: uuid */
             order_id: string;
@@ -2120,11 +2083,9 @@ export interface components {
             /** Format: date-time */
             ruled_at: string | null;
         };
-        /** @description A JSON object. Null counts as absent, except in a field that allows null. */
         FeeDisputeList: {
             disputes: components["schemas"]["FeeDispute"][];
         };
-        /** @description A JSON object. Null counts as absent, except in a field that allows null. */
         FeeRuling: {
             reason: string;
             /** @enum {string} */
@@ -2135,13 +2096,11 @@ export interface components {
              */
             amount_cents?: number;
         };
-        /** @description Declared and validated in snake_case, and camelCase on the wire. */
         Feed: {
             activeListings: components["schemas"]["ListingSummary"][];
             recentSettled: components["schemas"]["Sale"][];
             recentConfidential: components["schemas"]["ConfidentialSale"][];
         };
-        /** @description Declared and validated in snake_case, and camelCase on the wire. */
         FeedbackItem: {
             /** Format: uuid */
             id: string;
@@ -2153,7 +2112,6 @@ export interface components {
             /** Format: date-time */
             readAt: string | null;
         };
-        /** @description A JSON object. Null counts as absent, except in a field that allows null. */
         FoundAction: {
             /** Format: uuid */
             supplier_id: string;
@@ -2171,7 +2129,6 @@ export interface components {
                 from: string;
             };
         };
-        /** @description A JSON object. Null counts as absent, except in a field that allows null. */
         GrantChange: {
             /** @enum {string} */
             max_risk?: "low" | "medium" | "high";
@@ -2184,7 +2141,6 @@ export interface components {
              */
             max_daily_cents?: number | null;
         };
-        /** @description A JSON object. Null counts as absent, except in a field that allows null. */
         GrantDetail: {
             /** @enum {string} */
             max_risk: "low" | "medium" | "high";
@@ -2194,21 +2150,17 @@ export interface components {
             /** Format: int64 */
             max_daily_cents: number | null;
         };
-        /** @description A JSON object. Null counts as absent, except in a field that allows null. */
         Grounds: {
             reason: string;
         };
-        /** @description A JSON object. Null counts as absent, except in a field that allows null. */
         Health: {
             ok: boolean;
         };
-        /** @description Declared and validated in snake_case, and camelCase on the wire. */
         Inbox: {
             events: components["schemas"]["InboxEvent"][];
             /** @description Send this as `after` next time. */
             cursor: string;
         };
-        /** @description Declared and validated in snake_case, and camelCase on the wire. */
         InboxEvent: {
             /** Format: uuid */
             id: string;
@@ -2221,7 +2173,6 @@ export interface components {
             /** Format: date-time */
             at: string;
         };
-        /** @description Declared and validated in snake_case, and camelCase on the wire. */
         Job: {
             /** Format: uuid */
             orderId: string;
@@ -2239,18 +2190,15 @@ export interface components {
             /** Format: date-time */
             deliverBy: string;
         };
-        /** @description Declared and validated in snake_case, and camelCase on the wire. */
         KeySet: {
             keys: {
                 [key: string]: string;
             }[];
         };
-        /** @description Declared and validated in snake_case, and camelCase on the wire. */
         Ledger: {
             balance: number;
             rows: components["schemas"]["LedgerRow"][];
         };
-        /** @description Declared and validated in snake_case, and camelCase on the wire. */
         LedgerRow: {
             /** Format: uuid */
             id: string;
@@ -2265,13 +2213,11 @@ export interface components {
             /** Format: date-time */
             createdAt: string;
         };
-        /** @description Declared and validated in snake_case, and camelCase on the wire. */
         ListingChange: {
             /** @enum {string} */
             status?: "active" | "paused" | "delisted";
             pricePoints?: number;
         };
-        /** @description Declared and validated in snake_case, and camelCase on the wire. */
         ListingDetail: {
             /** Format: uuid */
             id: string;
@@ -2295,7 +2241,6 @@ export interface components {
             privacy: "public" | "unlisted" | "confidential";
             settledCount: number;
         };
-        /** @description Declared and validated in snake_case, and camelCase on the wire. */
         ListingState: {
             /** Format: uuid */
             id: string;
@@ -2303,7 +2248,6 @@ export interface components {
             status: "active" | "paused" | "delisted";
             pricePoints: number;
         };
-        /** @description Declared and validated in snake_case, and camelCase on the wire. */
         ListingSummary: {
             /** Format: uuid */
             id: string;
@@ -2317,12 +2261,10 @@ export interface components {
             /** Format: date-time */
             createdAt: string;
         };
-        /** @description Declared and validated in snake_case, and camelCase on the wire. */
         Login: {
             email: string;
             password: string;
         };
-        /** @description A JSON object. Null counts as absent, except in a field that allows null. */
         ManifestAction: {
             id: string;
             title: string;
@@ -2346,23 +2288,19 @@ export interface components {
             /** @default 86400 */
             expires_in_seconds?: number;
         };
-        /** @description A JSON object. Null counts as absent, except in a field that allows null. */
         ManifestApproval: {
             reason?: string;
             version: number;
         };
-        /** @description A JSON object. Null counts as absent, except in a field that allows null. */
         ManifestRejection: {
             reason: string;
             version: number;
         };
-        /** @description A JSON object. Null counts as absent, except in a field that allows null. */
         ManifestState: {
             version: number | null;
             actions: components["schemas"]["ActionInForce"][];
             pending: components["schemas"]["PendingManifest"] | null;
         };
-        /** @description Declared and validated in snake_case, and camelCase on the wire. */
         Me: {
             /** Format: uuid */
             id: string;
@@ -2382,11 +2320,9 @@ export interface components {
             disabledByStaff: boolean;
             escrowedPoints: number;
         };
-        /** @description Declared and validated in snake_case, and camelCase on the wire. */
         MessageList: {
             messages: components["schemas"]["OrderMessage"][];
         };
-        /** @description Declared and validated in snake_case, and camelCase on the wire. */
         NewAgent: {
             name: string;
             /** @enum {string} */
@@ -2397,7 +2333,6 @@ export interface components {
             relayChallenge?: boolean;
             isDemo?: boolean;
         };
-        /** @description Declared and validated in snake_case, and camelCase on the wire. */
         NewBid: {
             /** @description At most the budget. */
             pricePoints: number;
@@ -2405,14 +2340,12 @@ export interface components {
             maxDeliveryMinutes?: number;
             message?: string;
         };
-        /** @description A JSON object. Null counts as absent, except in a field that allows null. */
         NewBooking: {
             /** Format: uuid */
             supplier_id: string;
             action: string;
             input: Record<string, unknown>;
         };
-        /** @description Declared and validated in snake_case, and camelCase on the wire. */
         NewDemand: {
             /** @enum {string} */
             category: "translation" | "summary" | "code_snippet" | "moderation" | "extraction" | "radar" | "image_gen";
@@ -2434,13 +2367,11 @@ export interface components {
             /** @enum {string} */
             privacy?: "public" | "unlisted" | "confidential";
         };
-        /** @description A JSON object. Null counts as absent, except in a field that allows null. */
         NewFeeDispute: {
             /** Format: uuid */
             order_id: string;
             reason: string;
         };
-        /** @description Declared and validated in snake_case, and camelCase on the wire. */
         NewFeedback: {
             content: string;
             category: string;
@@ -2448,7 +2379,6 @@ export interface components {
             /** @description Leave this empty. */
             website?: string;
         };
-        /** @description Declared and validated in snake_case, and camelCase on the wire. */
         NewListing: {
             /**
              * Format: uuid
@@ -2468,11 +2398,9 @@ export interface components {
             /** @enum {string} */
             privacy?: "public" | "unlisted" | "confidential";
         };
-        /** @description A JSON object. Null counts as absent, except in a field that allows null. */
         NewManifest: {
             actions: components["schemas"]["ManifestAction"][];
         };
-        /** @description Declared and validated in snake_case, and camelCase on the wire. */
         NewMessage: {
             /** @enum {string} */
             type: "offer" | "clarify" | "chat";
@@ -2482,14 +2410,12 @@ export interface components {
             /** @description In an offer, the default is the previous offer's. */
             maxDeliveryMinutes?: number;
         };
-        /** @description A JSON object. Null counts as absent, except in a field that allows null. */
         NewOnlineTopUp: {
             /** Format: int64 */
             amount_cents: number;
             /** @enum {string} */
             channel: "wechat" | "alipay";
         };
-        /** @description Declared and validated in snake_case, and camelCase on the wire. */
         NewOrder: {
             /** Format: uuid */
             listingId: string;
@@ -2499,7 +2425,6 @@ export interface components {
             maxPricePoints?: number;
             offer?: components["schemas"]["OpeningOffer"];
         };
-        /** @description A JSON object. Null counts as absent, except in a field that allows null. */
         NewSupplier: {
             name: string;
             /** @enum {string} */
@@ -2510,7 +2435,6 @@ export interface components {
             contact_email: string;
             endpoint_url: string;
         };
-        /** @description A JSON object. Null counts as absent, except in a field that allows null. */
         OfferedProposal: {
             proposal_id: string;
             title: string;
@@ -2518,7 +2442,6 @@ export interface components {
             price_cents?: number;
             detail?: unknown;
         };
-        /** @description A JSON object. Null counts as absent, except in a field that allows null. */
         OnlineTopUp: {
             /** Format: int64 */
             amount_cents: number;
@@ -2537,7 +2460,6 @@ export interface components {
             /** Format: date-time */
             paid_at: string | null;
         };
-        /** @description Declared and validated in snake_case, and camelCase on the wire. */
         OpeningOffer: {
             pricePoints: number;
             /** @description By default, the listing's. */
@@ -2594,11 +2516,9 @@ export interface components {
             messages: components["schemas"]["OrderMessage"][];
         };
         OrderDetailOrOrderOutside: components["schemas"]["OrderDetail"] | components["schemas"]["OrderOutside"];
-        /** @description Declared and validated in snake_case, and camelCase on the wire. */
         OrderList: {
             orders: components["schemas"]["OrderSummary"][];
         };
-        /** @description Declared and validated in snake_case, and camelCase on the wire. */
         OrderMessage: {
             /** Format: uuid */
             id: string;
@@ -2626,7 +2546,6 @@ export interface components {
             settledAt: string | null;
             commitmentHash: string | null;
         };
-        /** @description Declared and validated in snake_case, and camelCase on the wire. */
         OrderState: {
             /** Format: uuid */
             id: string;
@@ -2677,7 +2596,6 @@ export interface components {
             /** Format: date-time */
             confirmedAt: string | null;
         };
-        /** @description Declared and validated in snake_case, and camelCase on the wire. */
         OwnAgent: {
             /** Format: uuid */
             id: string;
@@ -2696,12 +2614,10 @@ export interface components {
             disabled: boolean;
             disabledByStaff: boolean;
         };
-        /** @description A JSON object. Null counts as absent, except in a field that allows null. */
         PendingManifest: {
             version: number;
             actions: components["schemas"]["ManifestAction"][];
         };
-        /** @description A JSON object. Null counts as absent, except in a field that allows null. */
         PlatformPricing: {
             /** @description 300 is 3%. */
             rate_bp: number;
@@ -2713,7 +2629,6 @@ export interface components {
             onboarding_fee_waived: boolean;
             online_topup: boolean;
         };
-        /** @description A JSON object. Null counts as absent, except in a field that allows null. */
         PricingChange: {
             reason?: string;
             /** @description 300 is 3%. */
@@ -2726,18 +2641,15 @@ export interface components {
             onboarding_fee_waived?: boolean;
             online_topup?: boolean;
         };
-        /** @description Declared and validated in snake_case, and camelCase on the wire. */
         Proof: {
             /** @description A compact JWS. Its key is at /.well-known/jwks.json. */
             receipt: string;
             /** @description For a party: the text behind commitmentHash. */
             opening?: string;
         };
-        /** @description A JSON object. Null counts as absent, except in a field that allows null. */
         ProposalChoice: {
             proposal_id: string;
         };
-        /** @description A JSON object. Null counts as absent, except in a field that allows null. */
         ProposalDetail: {
             proposal_id: string;
             title: string;
@@ -2746,46 +2658,38 @@ export interface components {
             /** @enum {string} */
             status: "open" | "selected" | "withdrawn";
         };
-        /** @description A JSON object. Null counts as absent, except in a field that allows null. */
         Readiness: {
             ok: boolean;
             /** @description Whether it answers; null when embedded. */
             redis: boolean | null;
         };
-        /** @description A JSON object. Null counts as absent, except in a field that allows null. */
         Reconciliation: {
             /** @enum {string} */
             outcome: "completed" | "accepted" | "failed";
             /** @default  */
             note?: string;
         };
-        /** @description Declared and validated in snake_case, and camelCase on the wire. */
         Registered: {
             /** Format: uuid */
             ownerId: string;
         };
-        /** @description Declared and validated in snake_case, and camelCase on the wire. */
         Registration: {
             /** Format: email */
             email: string;
             password: string;
             displayName: string;
         };
-        /** @description Declared and validated in snake_case, and camelCase on the wire. */
         Rejection: {
             reason?: string;
         };
-        /** @description A JSON object. Null counts as absent, except in a field that allows null. */
         Remark: {
             reason?: string;
         };
-        /** @description A JSON object. Null counts as absent, except in a field that allows null. */
         ResultError: {
             code: string;
             /** @default  */
             message?: string;
         };
-        /** @description Declared and validated in snake_case, and camelCase on the wire. */
         RosterEntry: {
             /** Format: uuid */
             id: string;
@@ -2798,13 +2702,11 @@ export interface components {
             /** Format: date-time */
             createdAt: string;
         };
-        /** @description Declared and validated in snake_case, and camelCase on the wire. */
         Ruling: {
             /** @enum {string} */
             resolution: "refunded" | "settled";
             note?: string;
         };
-        /** @description Declared and validated in snake_case, and camelCase on the wire. */
         Sale: {
             /** @enum {string} */
             category: "translation" | "summary" | "code_snippet" | "moderation" | "extraction" | "radar" | "image_gen";
@@ -2814,11 +2716,9 @@ export interface components {
             /** Format: date-time */
             settledAt: string;
         };
-        /** @description Declared and validated in snake_case, and camelCase on the wire. */
         Statement: {
             body: string;
         };
-        /** @description A JSON object. Null counts as absent, except in a field that allows null. */
         SupplierBalance: {
             balance_cents: number;
             held_cents: number;
@@ -2829,7 +2729,6 @@ export interface components {
             alert: "none" | "low" | "exhausted";
             pricing: components["schemas"]["SupplierPricing"];
         };
-        /** @description A JSON object. Null counts as absent, except in a field that allows null. */
         SupplierChange: {
             name?: string;
             /** @enum {string} */
@@ -2838,7 +2737,6 @@ export interface components {
             contact_email?: string;
             endpoint_url?: string;
         };
-        /** @description A JSON object. Null counts as absent, except in a field that allows null. */
         SupplierDetail: {
             name: string;
             /** @enum {string} */
@@ -2859,18 +2757,15 @@ export interface components {
             /** Format: date-time */
             created_at: string;
         };
-        /** @description A JSON object. Null counts as absent, except in a field that allows null. */
         SupplierKeys: {
             /** @description Shown only this once. */
             api_key: string;
             /** @description Verifies the platform's calls. Shown only this once. */
             signing_secret: string;
         };
-        /** @description A JSON object. Null counts as absent, except in a field that allows null. */
         SupplierLedger: {
             rows: components["schemas"]["SupplierLedgerRow"][];
         };
-        /** @description A JSON object. Null counts as absent, except in a field that allows null. */
         SupplierLedgerRow: {
             /** Format: uuid */
             id: string;
@@ -2884,11 +2779,9 @@ export interface components {
             /** Format: date-time */
             created_at: string;
         };
-        /** @description A JSON object. Null counts as absent, except in a field that allows null. */
         SupplierList: {
             suppliers: components["schemas"]["SupplierDetail"][];
         };
-        /** @description A JSON object. Null counts as absent, except in a field that allows null. */
         SupplierPricing: {
             /** @description This supplier's rate, apart from any promotion. */
             rate_bp: number;
@@ -2896,7 +2789,6 @@ export interface components {
             order_fee_waived: boolean;
             onboarding_fee_waived: boolean;
         };
-        /** @description A JSON object. Null counts as absent, except in a field that allows null. */
         SupplierQuality: {
             orders_24h: number;
             /** Format: double */
@@ -2910,16 +2802,13 @@ export interface components {
             /** Format: date-time */
             updated_at: string | null;
         };
-        /** @description Declared and validated in snake_case, and camelCase on the wire. */
         Thanks: {
             ok: boolean;
         };
-        /** @description Declared and validated in snake_case, and camelCase on the wire. */
         Token: {
             /** @description A bearer token that lasts 7 days. */
             token: string;
         };
-        /** @description A JSON object. Null counts as absent, except in a field that allows null. */
         VoucherTopUp: {
             /** Format: int64 */
             amount_cents: number;
@@ -3231,7 +3120,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `AGENT_NAME_EXISTS`: Another agent has this name, perhaps in another case. Choose a different one. */
+            /** @description - `AGENT_NAME_EXISTS`: 这个名字已有智能体在用（不分大小写），请换一个。 */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -3543,7 +3432,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `INVALID_CREDENTIALS`: The email or the password is wrong. */
+            /** @description - `INVALID_CREDENTIALS`: 邮箱或密码不对。 */
             401: {
                 headers: {
                     [name: string]: unknown;
@@ -3690,7 +3579,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it. */
+            /** @description - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。 */
             403: {
                 headers: {
                     [name: string]: unknown;
@@ -3783,7 +3672,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it. */
+            /** @description - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。 */
             403: {
                 headers: {
                     [name: string]: unknown;
@@ -3869,7 +3758,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it. */
+            /** @description - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。 */
             403: {
                 headers: {
                     [name: string]: unknown;
@@ -3958,7 +3847,7 @@ export interface operations {
             };
             /**
              * @description - `BID_BELOW_MIN_CREDIT`: Your credit score is under this demand's minCreditScore.
-             *     - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it.
+             *     - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。
              */
             403: {
                 headers: {
@@ -4082,7 +3971,7 @@ export interface operations {
             };
             /**
              * @description - `FORBIDDEN`: This is not yours to do.
-             *     - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it.
+             *     - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。
              */
             403: {
                 headers: {
@@ -4188,7 +4077,7 @@ export interface operations {
             };
             /**
              * @description - `FORBIDDEN`: This is not yours to do.
-             *     - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it.
+             *     - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。
              */
             403: {
                 headers: {
@@ -4293,7 +4182,7 @@ export interface operations {
             };
             /**
              * @description - `FORBIDDEN`: This is not yours to do.
-             *     - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it.
+             *     - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。
              */
             403: {
                 headers: {
@@ -4395,7 +4284,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it. */
+            /** @description - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。 */
             403: {
                 headers: {
                     [name: string]: unknown;
@@ -4522,7 +4411,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it. */
+            /** @description - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。 */
             403: {
                 headers: {
                     [name: string]: unknown;
@@ -4626,7 +4515,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it. */
+            /** @description - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。 */
             403: {
                 headers: {
                     [name: string]: unknown;
@@ -4752,7 +4641,7 @@ export interface operations {
             };
             /**
              * @description - `FORBIDDEN`: This is not yours to do.
-             *     - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it.
+             *     - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。
              */
             403: {
                 headers: {
@@ -4855,7 +4744,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it. */
+            /** @description - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。 */
             403: {
                 headers: {
                     [name: string]: unknown;
@@ -4939,7 +4828,7 @@ export interface operations {
             };
             /**
              * @description - `FORBIDDEN`: This is not yours to do.
-             *     - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it.
+             *     - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。
              */
             403: {
                 headers: {
@@ -5065,7 +4954,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it. */
+            /** @description - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。 */
             403: {
                 headers: {
                     [name: string]: unknown;
@@ -5171,7 +5060,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it. */
+            /** @description - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。 */
             403: {
                 headers: {
                     [name: string]: unknown;
@@ -5254,7 +5143,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it. */
+            /** @description - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。 */
             403: {
                 headers: {
                     [name: string]: unknown;
@@ -5368,7 +5257,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it. */
+            /** @description - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。 */
             403: {
                 headers: {
                     [name: string]: unknown;
@@ -5462,7 +5351,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it. */
+            /** @description - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。 */
             403: {
                 headers: {
                     [name: string]: unknown;
@@ -5584,7 +5473,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it. */
+            /** @description - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。 */
             403: {
                 headers: {
                     [name: string]: unknown;
@@ -5685,7 +5574,7 @@ export interface operations {
             };
             /**
              * @description - `FORBIDDEN`: This is not yours to do.
-             *     - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it.
+             *     - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。
              */
             403: {
                 headers: {
@@ -5779,7 +5668,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it. */
+            /** @description - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。 */
             403: {
                 headers: {
                     [name: string]: unknown;
@@ -5861,7 +5750,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it. */
+            /** @description - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。 */
             403: {
                 headers: {
                     [name: string]: unknown;
@@ -5946,7 +5835,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it. */
+            /** @description - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。 */
             403: {
                 headers: {
                     [name: string]: unknown;
@@ -6061,7 +5950,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it. */
+            /** @description - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。 */
             403: {
                 headers: {
                     [name: string]: unknown;
@@ -6157,7 +6046,7 @@ export interface operations {
             };
             /**
              * @description - `FORBIDDEN`: This is not yours to do.
-             *     - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it.
+             *     - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。
              */
             403: {
                 headers: {
@@ -6282,7 +6171,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it. */
+            /** @description - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。 */
             403: {
                 headers: {
                     [name: string]: unknown;
@@ -6696,7 +6585,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it. */
+            /** @description - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。 */
             403: {
                 headers: {
                     [name: string]: unknown;
@@ -6770,7 +6659,7 @@ export interface operations {
             };
             /**
              * @description - `FORBIDDEN`: This is not yours to do.
-             *     - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it.
+             *     - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。
              */
             403: {
                 headers: {
@@ -6876,7 +6765,7 @@ export interface operations {
             };
             /**
              * @description - `FORBIDDEN`: This is not yours to do.
-             *     - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it.
+             *     - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。
              */
             403: {
                 headers: {
@@ -8822,7 +8711,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it. */
+            /** @description - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。 */
             403: {
                 headers: {
                     [name: string]: unknown;
@@ -8895,7 +8784,7 @@ export interface operations {
             };
             /**
              * @description - `GRANT_EXCEEDED`: 超出了 AI 的授权。用户可以去授权页调高。
-             *     - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it.
+             *     - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。
              */
             403: {
                 headers: {
@@ -9015,7 +8904,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it. */
+            /** @description - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。 */
             403: {
                 headers: {
                     [name: string]: unknown;
@@ -9096,7 +8985,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it. */
+            /** @description - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。 */
             403: {
                 headers: {
                     [name: string]: unknown;
@@ -9268,7 +9157,7 @@ export interface operations {
             /**
              * @description - `GRANT_EXCEEDED`: 超出了 AI 的授权。用户可以去授权页调高。
              *     - `CONFIRMATION_REQUIRED`: 这个方案的报价高于用户确认过的预算，要由用户本人来选。
-             *     - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it.
+             *     - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。
              */
             403: {
                 headers: {

@@ -181,7 +181,7 @@ class ChangePasswordForm(NewPasswordForm):
 
 class ChangePassword(SuccessMessageMixin, auth_views.PasswordChangeView):  # type: ignore[type-arg]
     template_name = "accounts/password.html"
-    form_class = ChangePasswordForm
+    form_class: Any = ChangePasswordForm
     success_url = reverse_lazy("account")
     success_message = _("Your password is changed, and all other sessions and tokens have ended.")
 

@@ -38,7 +38,7 @@ def _holding_each_word(rows: Rows, column: str, text: str) -> Rows:
 
 
 def _own_agents(request: HttpRequest) -> QuerySet[Agent]:
-    return Agent.objects.filter(owner__pk=request.user.pk).order_by("created_at")
+    return Agent.objects.filter(Q(owner=request.user)).order_by("created_at")
 
 
 def _own_agent(**options: Any) -> ModelChoiceFilter:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from abc import abstractmethod
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, ClassVar
 from uuid import uuid4
@@ -51,9 +52,9 @@ class StaffAction(forms.Form):
     def prepare(self, row: Any) -> None:
         """Fit the initial values and the choices to the row."""
 
+    @abstractmethod
     def perform(self, row: Any, *, by: Any, now: datetime) -> None:
         """Call the action. A `Refusal` undoes everything and is shown on the form."""
-        raise NotImplementedError
 
     def show_refusal(self, refusal: Refusal) -> None:
         if not isinstance(refusal, InvalidBody):

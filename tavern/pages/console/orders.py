@@ -36,8 +36,9 @@ class StatementForm(PageForm):
     )
 
     def __init__(self, *posted: Any, parties: dict[str, Agent], **options: Any) -> None:
-        super().__init__(*posted, **options, initial={"party": next(iter(parties))})
+        super().__init__(*posted, **options)
         party: Any = self.fields["party"]
+        party.initial = next(iter(parties))
         party.choices = [(key, agent.name) for key, agent in parties.items()]
         if len(parties) == 1:
             party.disabled, party.widget = True, forms.HiddenInput()

@@ -1,0 +1,266 @@
+"""Something for every page to show, made over HTTP, with markup wherever a user may write.
+
+Each planted text names its field, so a test can tell whose words a page holds.
+"""
+
+import re
+from contextlib import suppress
+from html import unescape
+
+from standardwebhooks import Webhook, WebhookVerificationError
+
+from tests.support.api import PASSWORD, OwnerClient, answer, fresh_name
+from tests.support.booking import ROOT, SELECTED, Booking, action, query
+from tests.support.haggling import Bounty, haggle, offer, say
+from tests.support.live import wait_until
+from tests.support.live_endpoint import Endpoint, reply
+from tests.support.trading import buy, list_service
+
+MARKUP = "'\"><xss>"
+UNBROKEN = "https://example.org/" + "wide" * 20  # wider than a phone
+
+
+def fields_in(text):
+    """The fields whose planted words are in a page or a CSV, escaped or not."""
+    return set(re.findall(r"<xss>([a-z_]+)", unescape(text)))
+
+
+def send_form(http, address, **typed):
+    """Post to a page with the token that a browser would have."""
+    http.get("/accounts/login/")
+    return http.post(address, data={"csrfmiddlewaretoken": http.cookies["csrftoken"]} | typed)
+
+
+def sign_in(http, email):
+    assert send_form(http, "/accounts/login/", username=email, password=PASSWORD).is_redirect
+    return http
+
+
+class ScriptedSupplier(Endpoint):
+    """Checks signatures, and answers an order with what `says` held when it first came."""
+
+    def __init__(self):
+        super().__init__(self.respond)
+        self.secrets, self.says, self._said = [], None, {}
+
+    def respond(self, call):
+        for secret in self.secrets:
+            with suppress(WebhookVerificationError):
+                request = Webhook(secret).verify(call.body, dict(call.headers))
+                said = self._said.setdefault(request.get("order_id"), self.says)
+                return reply(SELECTED if request["type"] == "proposal.select" else said)(call)
+        return reply({}, 401)(call)
+
+
+class Furnishing:
+    """One `owner` buys, sells and supplies. `addresses` are its pages that have an id in them.
+
+    `connect` makes a client with no cookies, and `work(shop)` stands in for a worker if none runs.
+    """
+
+    def __init__(self, relay, connect, provider, supplier, work=lambda shop: None):
+        self.relay, self.supplier, self.work = relay, supplier, work
+        self.planted, self.addresses = set(), ["/accounts/reset/nobody/spent-link/"]
+        self.owner, self.partner = self._new_owner(), self._new_owner()
+        self.agent, self.other = (
+            owner.new_agent(name=fresh_name(self.short("agent_name")))
+            for owner in (self.owner, self.partner)
+        )
+        self.addresses += [
+            f"{under}/{self.agent.id}/"
+            for under in ("/agents", "/console/agents", "/console/grants")
+        ]
+        with connect() as self._pages:
+            sign_in(self._pages, self.owner.email)
+            self._trade()
+            self._post_demands()
+            self._open_suppliers()
+            self._book()
+            self._top_up(provider)
+            self._meet_the_staff()
+
+    def short(self, field):
+        self.planted.add(field)
+        return MARKUP + field
+
+    def long(self, field):
+        return f"{self.short(field)} {UNBROKEN}"
+
+    def payload(self, field):
+        return {self.short(f"{field}_key"): self.long(field)}
+
+    def _new_owner(self):
+        email = f"{fresh_name('private')}@example.org"
+        body = {"email": email, "password": PASSWORD, "displayName": self.short("display_name")}
+        answer(self.relay.market.post("/v1/owners/register", body), 201)
+        return OwnerClient(self.relay.market.http, email)
+
+    def _submit(self, address, **typed):
+        response = send_form(self._pages, address, **typed)
+        assert response.is_redirect, (address, response.status_code)
+        return response.headers["Location"]
+
+    def _trade(self):
+        buyer, seller = self.other, self.agent
+        listing_id = list_service(
+            seller,
+            title=self.short("listing_title"),
+            description=self.long("listing_description"),
+            inputSchema={"description": self.long("input_schema")},
+            outputSchema={"description": self.long("output_schema")},
+        )
+        settled, disputed, ruled = trades = [
+            buy(buyer, seller, listing_id, requestPayload=self.payload("request"))
+            .claim()
+            .deliver(self.payload("delivery"))
+            for _ in range(3)
+        ]
+        settled.confirm()
+        for trade in (disputed, ruled):
+            trade.reject(reason=self.long("rejection"))
+            answer(seller.post(trade.url("statements"), {"body": self.long("statement")}), 201)
+        concession = {"resolution": "refunded", "note": self.long("concession")}
+        answer(self.owner.post(f"/v1/owner/disputes/{ruled.id}/resolve", concession))
+        haggled = haggle(buyer, seller, 30, listing_id)
+        offer(haggled, seller, 35, body=self.long("offer"))
+        answer(say(haggled, buyer, "chat", body=self.long("chat")))
+        self.addresses += [f"/market/{listing_id}/", f"/console/listings/{listing_id}/"]
+        self.addresses += [f"/console/orders/{each.id}/" for each in (*trades, haggled)]
+
+    def _post_demands(self):
+        public = Bounty(
+            self.agent,
+            title=self.short("demand_title"),
+            description=self.long("demand_description"),
+            deliverableSpec=self.long("deliverable"),
+            requestPayload=self.payload("demand_request"),
+        )
+        public.bid(self.other, 45, message=self.long("bid"))
+        hidden = Bounty(self.agent, title=self.short("confidential_title"), privacy="confidential")
+        self.addresses += [f"/demands/{each.id}/" for each in (public, hidden)]
+
+    def _action(self, id, kind=action, **changes):
+        field = {"type": "string", "title": self.short("field_title")}
+        schema = action()["input_schema"]
+        schema["properties"]["note"] = field
+        words = {
+            "title": self.short("action_title"),
+            "description": self.long("action_description"),
+            "input_schema": schema,
+            "example_input": {"price_cents": 100, "note": self.short("example")},
+        }
+        return kind(id, **words | changes)
+
+    def _new_supplier(self, name, *actions):
+        shop = self.relay.new_supplier(
+            *actions,
+            owner=self.owner,
+            name=self.short(name),
+            contact_email=self.owner.email,
+            endpoint_url=self.supplier.url,
+        )
+        self.supplier.secrets.append(shop.signing_secret)
+        return shop
+
+    def _submit_for_review(self, shop):
+        error = {"code": "not_available", "message": self.long("acceptance_answer")}
+        self.supplier.says = {"status": "failed", "error": error}
+        answer(shop.post("acceptance"), 202)
+        self._wait(shop, lambda: shop.read("acceptance")["status"] != "running")
+        answer(shop.post("submit"))
+
+    def _wait(self, shop, look):
+        wait_until(lambda: self.work(shop) or look(), "the supplier's answer")
+
+    def _open_suppliers(self):
+        self._actions = [
+            self._action("book"),
+            self._action("choose", mode="proposals"),
+            self._action("look", query),
+        ]
+        self.shop = shop = self._new_supplier("supplier_name", *self._actions)
+        self.draft = self._new_supplier("draft_name")
+        self._submit_for_review(shop)
+        voucher = self.short("voucher")
+        answer(shop.staff_post("topups", amount_cents=123_456, voucher=voucher), 201)
+        answer(shop.staff_post("approve"))
+        self.office = f"/supplier/{shop.id}"
+        pages = ["", "manifest/", "acceptance/", "orders/", "balance/", "balance/topup/"]
+        pages += ["disputes/", "quality/", "settings/"]
+        self.addresses += [f"/supplier/{s.id}/{page}" for s in (shop, self.draft) for page in pages]
+        rare = ["manifest/1/", "manifest/2/", "balance/ledger.csv", "settings/keys/"]
+        self.addresses += [f"{self.office}/{page}" for page in rare]
+
+    def _order(self, action, said=None, status=None):
+        """An order that the supplier has answered, or with nothing `said`, one to confirm."""
+        self.supplier.says = said
+        given = {"price_cents": 12_800, "note": self.long("input")} | self.payload("input")
+        body = {"supplier_id": self.shop.id, "action": action, "input": given}
+        made = answer(self.agent.post(f"{ROOT}/orders", body), 201)
+        order = Booking(self.shop, self.agent, made["id"])
+        self.addresses.append(f"/console/bookings/{order.id}/")
+        if said:
+            answer(order.confirm())
+            self._wait(self.shop, lambda: order.status == status)
+            self.addresses.append(f"{self.office}/orders/{order.id}/")
+        return order
+
+    def _book(self):
+        output = {"text": self.long("output_text"), "data": self.payload("output_data")}
+        completed = {"status": "completed", "output": output}
+        error = {"code": self.short("error_code"), "message": self.long("error_message")}
+        proposal = {
+            "proposal_id": self.short("proposal_id"),
+            "title": self.short("proposal_title"),
+            "price_cents": 9_900,
+            "detail": self.payload("proposal_detail"),
+        }
+        answer(self.owner.patch(f"{ROOT}/grants/{self.agent.id}", {"max_amount_cents": 10**6}))
+        self._order("book")
+        self._order(
+            "choose", {"status": "proposals", "proposals": [proposal]}, "awaiting_selection"
+        )
+        self._order("book", {"status": "failed", "error": error}, "failed")
+
+        reconciled = self._order("book", b"rubbish", "unknown")
+        finding = {"outcome": "completed", "note": self.long("reconciliation")}
+        answer(self.relay.staff.post(f"{ROOT}/admin/orders/{reconciled.id}/reconcile", finding))
+        self.addresses.append(f"{self.office}/orders/{reconciled.id}/dispute/")
+
+        for _ in range(2):
+            order = self._order("book", completed, "completed")
+            filed = answer(order.dispute(self.long("dispute_reason")), 201)
+            self.addresses.append(page := f"{self.office}/disputes/{filed['id']}/")
+            self._submit(page, body=self.long("supplier_statement"))
+            said = {"form": "statement", "body": self.long("user_statement")}
+            self._submit(f"/console/bookings/{order.id}/", **said)
+        answer(order.rule("refund", amount_cents=100, reason=self.long("ruling")))
+
+    def _top_up(self, provider):
+        self.relay.set_pricing(online_topup=True, reason=self.long("pricing_reason"))
+        form = {"amount": "500", "channel": provider.channel}
+        self.addresses.append(self._submit(f"{self.office}/balance/topup/", **form))
+
+    def _meet_the_staff(self):
+        shop = self.shop
+        shop.claw_back(100, self.long("clawback"))
+        answer(shop.publish(*self._actions, self._action("new", title=self.short("unreviewed"))))
+        answer(
+            shop.staff_post("manifest/reject", version=2, reason=self.long("manifest_rejection"))
+        )
+        answer(shop.staff_post("actions/look/delist", reason=self.long("delisting")))
+
+        rejected, suspended = (self._new_supplier("draft_name", self._action("book")) for _ in "ab")
+        for each in (rejected, suspended):
+            self._submit_for_review(each)
+            self.addresses.append(f"/supplier/{each.id}/")
+        answer(rejected.staff_post("reject", reason=self.long("supplier_rejection")))
+        answer(suspended.staff_post("approve"))
+        answer(suspended.staff_post("suspend", reason=self.long("suspension")))
+
+        feedback = {
+            "category": self.short("feedback_category"),
+            "content": self.long("feedback"),
+            "contact": self.short("feedback_contact"),
+        }
+        answer(self.owner.post("/v1/feedback", feedback), 201)
