@@ -126,6 +126,7 @@ if _database["ENGINE"] == "django.db.backends.sqlite3":
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
     }
 else:
+    _database["ENGINE"] = "tavern.core.postgres"
     _database["OPTIONS"] = {
         "connect_timeout": 3,
         "pool": {"min_size": 1, "max_size": 12, "timeout": 5},

@@ -1,0 +1,130 @@
+"""The faults. Each breaks something that the rig started, and ends when that is back."""
+
+import asyncio
+import signal
+import time
+from asyncio import to_thread
+from contextlib import contextmanager, suppress
+
+from redis import Redis
+
+BURST = 50
+
+
+async def kill_one_web_process(run, dice):
+    """Its supervisor starts another."""
+    children = run.rig.web.family[1:]
+    if serving := [child for child in children if "--multiprocessing-fork" in child.cmdline()]:
+        dice.choice(serving).kill()
+    await asyncio.sleep(2)
+
+
+async def kill_the_web_server(run, _dice):
+    await to_thread(run.rig.web.crash)
+    await to_thread(run.rig.start_web, workers=2)
+
+
+async def kill_one_worker(run, dice):
+    await _leave_a_call_hanging(run, dice)
+    number = dice.randrange(len(run.rig.workers))
+    await to_thread(run.rig.workers[number].crash)
+    run.rig.workers[number] = run.rig.start_worker()
+    await asyncio.sleep(2)
+
+
+async def kill_every_process(run, dice):
+    await _leave_a_call_hanging(run, dice)
+    await to_thread(run.rig.crash)
+    await to_thread(run.rig.start)
+
+
+async def kill_redis(run, dice):
+    with _redis_away(run):
+        await to_thread(run.rig.redis.crash)
+        await _keep_ordering(run, dice, seconds=dice.uniform(2, 5))
+        await to_thread(run.rig.start_redis)
+
+
+async def freeze_redis(run, dice):
+    with _redis_away(run):
+        run.rig.redis.send_signal(signal.SIGSTOP)
+        await _keep_ordering(run, dice, seconds=dice.uniform(4, 7))
+        run.rig.redis.send_signal(signal.SIGCONT)
+
+
+async def flush_redis(run, _dice):
+    with Redis.from_url(run.rig.env["REDIS_URL"]) as redis:
+        for _ in range(10):
+            await to_thread(redis.flushall)
+            await asyncio.sleep(0.1)
+
+
+async def crash_postgres(run, dice):
+    await to_thread(run.rig.postgres.crash)
+    for reply, seconds in await _burst(run):
+        run.client.seconds["the database was down"].append(seconds)
+        is_503 = (reply.status, reply.body.get("error")) == (503, "UNAVAILABLE")
+        run.client.expect(is_503, "without a database the answer is 503", reply)
+    await asyncio.sleep(dice.uniform(0.5, 3))
+    await to_thread(run.rig.postgres.start)
+    await asyncio.sleep(0.5)  # for attempts to connect that began before it was ready
+    for reply, _ in await _burst(run):
+        run.client.expect(reply.ok, "requests succeed once the database is back", reply)
+
+
+async def stop_the_mail_server(run, dice):
+    await to_thread(run.rig.mail.stop)
+    await asyncio.sleep(dice.uniform(2, 4))
+    await to_thread(run.rig.mail.start)
+
+
+IN_PRODUCTION = (
+    kill_every_process,
+    crash_postgres,
+    freeze_redis,
+    kill_one_worker,
+    kill_redis,
+    kill_one_web_process,
+    stop_the_mail_server,
+    flush_redis,
+    kill_the_web_server,
+)
+
+
+def schedule(count, dice, *, embedded):
+    """Every kind comes once before any comes again."""
+    kinds = [kill_every_process] if embedded else IN_PRODUCTION
+    faults = [kinds[number % len(kinds)] for number in range(count)]
+    dice.shuffle(faults)
+    return faults
+
+
+async def _leave_a_call_hanging(run, dice):
+    """So that a kill finds an action.invoke sent and not yet answered."""
+    run.endpoints.stalling.clear()
+    run.begin(lambda dice: run.suppliers.book(dice, "hang"), dice.random())
+    with suppress(TimeoutError):
+        await asyncio.wait_for(run.endpoints.stalling.wait(), 10)
+
+
+@contextmanager
+def _redis_away(run):
+    run.client.redis_is_away = True
+    yield
+    run.client.redis_is_away = False
+
+
+async def _keep_ordering(run, dice, *, seconds):
+    """The regular traders soon all wait for calls, which wait for Redis."""
+    for _ in range(round(seconds * 4)):
+        run.begin(run.points.buy, dice.random())
+        await asyncio.sleep(0.25)
+
+
+async def _burst(run):
+    async def timed(agent):
+        started = time.monotonic()
+        return await run.client.once(agent, "GET", "/v1/me"), time.monotonic() - started
+
+    agents = run.points.agents
+    return await asyncio.gather(*(timed(agents[number % len(agents)]) for number in range(BURST)))
