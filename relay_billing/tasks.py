@@ -9,12 +9,12 @@ from tavern.core.background import periodic
 
 @shared_task
 def call_supplier(supplier_id: str) -> None:
-    calls.call_supplier(UUID(supplier_id))
+    calls.supplier_calls.make_next(UUID(supplier_id))
 
 
 @periodic
 def prompt_due_calls() -> None:
-    calls.prompt_due_calls(now=timezone.now())
+    calls.supplier_calls.prompt_all(now=timezone.now())
 
 
 @periodic

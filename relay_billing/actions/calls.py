@@ -4,14 +4,12 @@ A call is leased in one transaction, made with no database connection, and recor
 """
 
 import time
-from collections.abc import Callable
 from datetime import datetime, timedelta
 from functools import partial
 from uuid import UUID
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import QuerySet
 from django.utils import timezone
 
 from relay_billing.actions import acceptance, staff
@@ -25,27 +23,10 @@ from relay_billing.wire import requests
 from relay_billing.wire.probes import MOST_REQUESTS_IN_A_STEP
 from relay_billing.wire.results import result_in
 from tavern.accounts.models import Owner
-from tavern.core import background
 from tavern.core.outbound import SignedRequest
-from tavern.core.slots import call_slots
+from tavern.core.owed_calls import OwedCalls, Work
 
 LEASE_MARGIN = timedelta(seconds=5)
-
-
-def prompt_due_calls(*, now: datetime) -> None:
-    for supplier_id in _due_calls(now).values_list("supplier_id", flat=True).distinct():
-        background.hint(CALL_TASK, supplier_id)
-
-
-def call_supplier(supplier_id: UUID) -> None:
-    """Make the supplier's oldest due call, if it has not filled its share of the worker."""
-    with call_slots.take(supplier_id) as granted:
-        make_call = lease_next_call(supplier_id, timezone.now()) if granted else None
-        if make_call is None:
-            return
-        _prompt_next_call(supplier_id)
-        make_call()
-    _prompt_next_call(supplier_id)
 
 
 def poll_now(*, order_id: UUID, by: Owner, now: datetime, reason: str = "") -> Order:
@@ -68,13 +49,7 @@ def poll_now(*, order_id: UUID, by: Owner, now: datetime, reason: str = "") -> O
     return order
 
 
-@transaction.atomic
-def lease_next_call(supplier_id: UUID, now: datetime) -> Callable[[], None] | None:
-    """Take the oldest due call, and return the work of making it, to be done outside."""
-    due = _due_calls(now).filter(supplier_id=supplier_id).order_by("due_at")
-    call = due.select_for_update(skip_locked=True).first()
-    if call is None:
-        return None
+def _begin(call: Call, now: datetime) -> Work | None:
     if call.order_id is None:
         _lease(call, now, MOST_REQUESTS_IN_A_STEP)
         return partial(_run_check, call)
@@ -83,19 +58,13 @@ def lease_next_call(supplier_id: UUID, now: datetime) -> Callable[[], None] | No
         body = exchange.begin()
     if body is None:
         call.delete()
-        return lambda: None
+        return None
     _lease(call, now)
     request = requests.signed(call.supplier, body, webhook_id=exchange.webhook_id)
     return partial(_exchange, call, change.order, request)
 
 
-def _due_calls(now: datetime) -> QuerySet[Call]:
-    return Call.objects.filter(due_at__lte=now)
-
-
-def _prompt_next_call(supplier_id: UUID) -> None:
-    if _due_calls(timezone.now()).filter(supplier_id=supplier_id).exists():
-        background.hint(CALL_TASK, supplier_id)
+supplier_calls = OwedCalls(Call, "supplier_id", CALL_TASK, _begin)
 
 
 def _lease(call: Call, now: datetime, requests_ahead: int = 1) -> None:

@@ -9,12 +9,12 @@ from tavern.marketplace.actions import relay, settlement
 
 @shared_task
 def call_seller(seller_id: str) -> None:
-    relay.call_seller(UUID(seller_id))
+    relay.seller_calls.make_next(UUID(seller_id))
 
 
 @periodic
 def prompt_due_calls() -> None:
-    relay.prompt_due_calls(now=timezone.now())
+    relay.seller_calls.prompt_all(now=timezone.now())
 
 
 @periodic

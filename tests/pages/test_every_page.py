@@ -13,7 +13,7 @@ from django.core.handlers.wsgi import WSGIHandler
 from django.utils import timezone
 
 from relay_billing import notes
-from relay_billing.actions.calls import lease_next_call
+from relay_billing.actions.calls import supplier_calls
 from relay_billing.payments import merchants
 from tavern.accounts.models import Owner
 from tests.support.booking import Relay
@@ -48,7 +48,7 @@ def connect():
 
 
 def work(shop):
-    while call := lease_next_call(UUID(shop.id), timezone.now()):
+    while call := supplier_calls.lease_next(UUID(shop.id), timezone.now()):
         call()
 
 

@@ -7,7 +7,7 @@ from uuid import UUID
 import pytest
 from django.utils import timezone
 
-from relay_billing.actions.calls import lease_next_call
+from relay_billing.actions.calls import supplier_calls
 from tests.support.api import answer
 from tests.support.booking import ACCEPTED, COMPLETED, action, failed, flat_fee, offers
 from tests.support.books import race, run_sweeps
@@ -69,7 +69,7 @@ def test_workers_never_lease_the_same_call(relay, guest):
     for _ in range(3):
         shop.order(guest)
 
-    leased = race(*[partial(lease_next_call, UUID(shop.id), timezone.now())] * 6)
+    leased = race(*[partial(supplier_calls.lease_next, UUID(shop.id), timezone.now())] * 6)
 
     assert sum(work is not None for work in leased) + len(shop.send_due_calls()) == 3
 

@@ -17,7 +17,7 @@ from uuid import UUID
 import pytest
 from django.utils import timezone
 
-from relay_billing.actions.calls import lease_next_call
+from relay_billing.actions.calls import supplier_calls
 from tavern.core.outbound import Answer, Mishap, SignedRequest
 from tests.support.api import Client, answer, fresh_name
 
@@ -211,7 +211,7 @@ class Shop:
 
     def lease(self):
         """Send the oldest due call, if there is one."""
-        work = lease_next_call(UUID(self.id), timezone.now())
+        work = supplier_calls.lease_next(UUID(self.id), timezone.now())
         return work and SentCall(work)
 
     def send_due_calls(self):

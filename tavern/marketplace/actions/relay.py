@@ -7,17 +7,16 @@ import hashlib
 import hmac
 import time
 from datetime import datetime, timedelta
-from uuid import UUID
+from functools import partial
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import QuerySet
 from django.utils import timezone
 
-from tavern.core import background, jsontext, schemas
+from tavern.core import jsontext, schemas
 from tavern.core.outbound import Answer, Mishap, SignedRequest
+from tavern.core.owed_calls import OwedCalls, Work
 from tavern.core.sealing import unseal
-from tavern.core.slots import call_slots
 from tavern.core.text import sha256
 from tavern.marketplace import rules
 from tavern.marketplace.actions.delivery import record_delivery, start_work
@@ -39,36 +38,11 @@ class Unusable(Exception):
     """The seller's answer is no delivery; the text says why."""
 
 
-def prompt_due_calls(*, now: datetime) -> None:
-    for seller_id in _due_calls(now).values_list("seller_id", flat=True).distinct():
-        background.hint(RELAY_TASK, seller_id)
+def _begin(call: RelayCall, now: datetime) -> Work | None:
+    return partial(_make, call) if _lease(call, now) else None
 
 
-def call_seller(seller_id: UUID) -> None:
-    """Make the seller's oldest due call, if it has not filled its share of the worker."""
-    with call_slots.take(seller_id) as granted:
-        call = _lease_next_call(seller_id, timezone.now()) if granted else None
-        if call is None:
-            return
-        _prompt_next_call(seller_id)
-        _make(call)
-    _prompt_next_call(seller_id)
-
-
-def _due_calls(now: datetime) -> QuerySet[RelayCall]:
-    return RelayCall.objects.filter(due_at__lte=now)
-
-
-def _prompt_next_call(seller_id: UUID) -> None:
-    if _due_calls(timezone.now()).filter(seller_id=seller_id).exists():
-        background.hint(RELAY_TASK, seller_id)
-
-
-@transaction.atomic
-def _lease_next_call(seller_id: UUID, now: datetime) -> RelayCall | None:
-    due = _due_calls(now).filter(seller_id=seller_id).order_by("due_at")
-    call = due.select_for_update(skip_locked=True).first()
-    return call if call and _lease(call, now) else None
+seller_calls = OwedCalls(RelayCall, "seller_id", RELAY_TASK, _begin)
 
 
 @transaction.atomic(savepoint=False)

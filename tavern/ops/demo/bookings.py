@@ -76,7 +76,7 @@ class Bookings:
         with program.start() as process:
             try:
                 wait_for_port(port, process)
-                while make_call := calls.lease_next_call(shop.id, timezone.now()):
+                while make_call := calls.supplier_calls.lease_next(shop.id, timezone.now()):
                     make_call()
             finally:
                 process.terminate()
