@@ -94,7 +94,10 @@ def failed(code, message):
 
 
 def invoke(name, given):
-    """The first answer to an order. A real restaurant would look in its diary here."""
+    """The first answer to an order. A real restaurant would look in its diary here.
+
+    It would book nothing for a request marked `"test": true`, which is the acceptance check's.
+    """
     if name == "menu":
         return completed("套餐每位 ¥68", set_meal_cents=SET_MEAL_CENTS, rooms=ROOMS)
     if name == "banquet":

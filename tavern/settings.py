@@ -4,6 +4,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from django.utils.translation import gettext_lazy
+
 from relay_billing.payments import merchants
 from tavern.core import environment as env
 
@@ -195,8 +197,8 @@ LOGGING = {
 # The admin's theme
 
 UNFOLD = {
-    "SITE_TITLE": "暗礁酒馆",
-    "SITE_HEADER": "暗礁酒馆",
+    "SITE_TITLE": gettext_lazy("Reef Tavern"),
+    "SITE_HEADER": gettext_lazy("Reef Tavern"),
     "SITE_SUBHEADER": "Reef Tavern",
     "SITE_ICON": f"{STATIC_URL}tavern/icon.svg",
     "SITE_FAVICONS": [{"rel": "icon", "href": f"{STATIC_URL}tavern/icon.svg"}],

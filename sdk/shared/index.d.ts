@@ -3120,7 +3120,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `AGENT_NAME_EXISTS`: 这个名字已有智能体在用（不分大小写），请换一个。 */
+            /** @description - `AGENT_NAME_EXISTS`: Another agent has this name, perhaps in another case. Choose a different one. */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -3432,7 +3432,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `INVALID_CREDENTIALS`: 邮箱或密码不对。 */
+            /** @description - `INVALID_CREDENTIALS`: The email or the password is wrong. */
             401: {
                 headers: {
                     [name: string]: unknown;
@@ -3579,7 +3579,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。 */
+            /** @description - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it. */
             403: {
                 headers: {
                     [name: string]: unknown;
@@ -3672,7 +3672,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。 */
+            /** @description - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it. */
             403: {
                 headers: {
                     [name: string]: unknown;
@@ -3758,7 +3758,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。 */
+            /** @description - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it. */
             403: {
                 headers: {
                     [name: string]: unknown;
@@ -3847,7 +3847,7 @@ export interface operations {
             };
             /**
              * @description - `BID_BELOW_MIN_CREDIT`: Your credit score is under this demand's minCreditScore.
-             *     - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。
+             *     - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it.
              */
             403: {
                 headers: {
@@ -3971,7 +3971,7 @@ export interface operations {
             };
             /**
              * @description - `FORBIDDEN`: This is not yours to do.
-             *     - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。
+             *     - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it.
              */
             403: {
                 headers: {
@@ -4077,7 +4077,7 @@ export interface operations {
             };
             /**
              * @description - `FORBIDDEN`: This is not yours to do.
-             *     - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。
+             *     - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it.
              */
             403: {
                 headers: {
@@ -4182,7 +4182,7 @@ export interface operations {
             };
             /**
              * @description - `FORBIDDEN`: This is not yours to do.
-             *     - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。
+             *     - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it.
              */
             403: {
                 headers: {
@@ -4284,7 +4284,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。 */
+            /** @description - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it. */
             403: {
                 headers: {
                     [name: string]: unknown;
@@ -4411,7 +4411,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。 */
+            /** @description - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it. */
             403: {
                 headers: {
                     [name: string]: unknown;
@@ -4515,7 +4515,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。 */
+            /** @description - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it. */
             403: {
                 headers: {
                     [name: string]: unknown;
@@ -4641,7 +4641,7 @@ export interface operations {
             };
             /**
              * @description - `FORBIDDEN`: This is not yours to do.
-             *     - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。
+             *     - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it.
              */
             403: {
                 headers: {
@@ -4744,7 +4744,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。 */
+            /** @description - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it. */
             403: {
                 headers: {
                     [name: string]: unknown;
@@ -4828,7 +4828,7 @@ export interface operations {
             };
             /**
              * @description - `FORBIDDEN`: This is not yours to do.
-             *     - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。
+             *     - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it.
              */
             403: {
                 headers: {
@@ -4954,7 +4954,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。 */
+            /** @description - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it. */
             403: {
                 headers: {
                     [name: string]: unknown;
@@ -5060,7 +5060,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。 */
+            /** @description - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it. */
             403: {
                 headers: {
                     [name: string]: unknown;
@@ -5143,7 +5143,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。 */
+            /** @description - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it. */
             403: {
                 headers: {
                     [name: string]: unknown;
@@ -5257,7 +5257,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。 */
+            /** @description - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it. */
             403: {
                 headers: {
                     [name: string]: unknown;
@@ -5351,7 +5351,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。 */
+            /** @description - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it. */
             403: {
                 headers: {
                     [name: string]: unknown;
@@ -5473,7 +5473,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。 */
+            /** @description - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it. */
             403: {
                 headers: {
                     [name: string]: unknown;
@@ -5574,7 +5574,7 @@ export interface operations {
             };
             /**
              * @description - `FORBIDDEN`: This is not yours to do.
-             *     - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。
+             *     - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it.
              */
             403: {
                 headers: {
@@ -5668,7 +5668,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。 */
+            /** @description - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it. */
             403: {
                 headers: {
                     [name: string]: unknown;
@@ -5750,7 +5750,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。 */
+            /** @description - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it. */
             403: {
                 headers: {
                     [name: string]: unknown;
@@ -5835,7 +5835,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。 */
+            /** @description - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it. */
             403: {
                 headers: {
                     [name: string]: unknown;
@@ -5950,7 +5950,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。 */
+            /** @description - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it. */
             403: {
                 headers: {
                     [name: string]: unknown;
@@ -6046,7 +6046,7 @@ export interface operations {
             };
             /**
              * @description - `FORBIDDEN`: This is not yours to do.
-             *     - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。
+             *     - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it.
              */
             403: {
                 headers: {
@@ -6171,7 +6171,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。 */
+            /** @description - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it. */
             403: {
                 headers: {
                     [name: string]: unknown;
@@ -6199,7 +6199,7 @@ export interface operations {
                 };
             };
             /**
-             * @description - `ORDER_NOT_DISPUTED`: 此订单不在争议中。
+             * @description - `ORDER_NOT_DISPUTED`: This order is not in dispute.
              *     - `QUOTA_EXCEEDED`: No more of these are allowed on this order.
              */
             409: {
@@ -6432,8 +6432,8 @@ export interface operations {
                 };
             };
             /**
-             * @description - `ORDER_NOT_DISPUTED`: 此订单不在争议中。
-             *     - `DISPUTE_ALREADY_RESOLVED`: 此争议已经了结。
+             * @description - `ORDER_NOT_DISPUTED`: This order is not in dispute.
+             *     - `DISPUTE_ALREADY_RESOLVED`: This dispute has been resolved already.
              */
             409: {
                 headers: {
@@ -6585,7 +6585,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。 */
+            /** @description - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it. */
             403: {
                 headers: {
                     [name: string]: unknown;
@@ -6659,7 +6659,7 @@ export interface operations {
             };
             /**
              * @description - `FORBIDDEN`: This is not yours to do.
-             *     - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。
+             *     - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it.
              */
             403: {
                 headers: {
@@ -6765,7 +6765,7 @@ export interface operations {
             };
             /**
              * @description - `FORBIDDEN`: This is not yours to do.
-             *     - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。
+             *     - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it.
              */
             403: {
                 headers: {
@@ -6943,7 +6943,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `DISPUTE_NOT_FOUND`: 没有这个争议。 */
+            /** @description - `DISPUTE_NOT_FOUND`: There is no such dispute. */
             404: {
                 headers: {
                     [name: string]: unknown;
@@ -6961,7 +6961,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `DISPUTE_ALREADY_RESOLVED`: 此争议已经了结。 */
+            /** @description - `DISPUTE_ALREADY_RESOLVED`: This dispute has been resolved already. */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -7043,7 +7043,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `ORDER_NOT_FOUND`: 你没有这个订单。 */
+            /** @description - `ORDER_NOT_FOUND`: You have no order with this id. */
             404: {
                 headers: {
                     [name: string]: unknown;
@@ -7061,7 +7061,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `ORDER_NOT_UNKNOWN`: 只有「待核对」的订单才能核对。 */
+            /** @description - `ORDER_NOT_UNKNOWN`: Only an order whose result is unknown can be reconciled. */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -7268,8 +7268,8 @@ export interface operations {
                 };
             };
             /**
-             * @description - `SUPPLIER_NOT_FOUND`: 你没有这个供给方。
-             *     - `ACTION_NOT_FOUND`: 没有上线中的供给方提供这个动作。
+             * @description - `SUPPLIER_NOT_FOUND`: You have no supplier with this id.
+             *     - `ACTION_NOT_FOUND`: No live supplier offers this action.
              */
             404: {
                 headers: {
@@ -7288,7 +7288,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `WRONG_STATUS`: 供给方当前的状态不允许这样操作。 */
+            /** @description - `WRONG_STATUS`: The supplier's present status does not allow this. */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -7372,8 +7372,8 @@ export interface operations {
                 };
             };
             /**
-             * @description - `SUPPLIER_NOT_FOUND`: 你没有这个供给方。
-             *     - `ACTION_NOT_FOUND`: 没有上线中的供给方提供这个动作。
+             * @description - `SUPPLIER_NOT_FOUND`: You have no supplier with this id.
+             *     - `ACTION_NOT_FOUND`: No live supplier offers this action.
              */
             404: {
                 headers: {
@@ -7392,7 +7392,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `WRONG_STATUS`: 供给方当前的状态不允许这样操作。 */
+            /** @description - `WRONG_STATUS`: The supplier's present status does not allow this. */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -7474,7 +7474,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `SUPPLIER_NOT_FOUND`: 你没有这个供给方。 */
+            /** @description - `SUPPLIER_NOT_FOUND`: You have no supplier with this id. */
             404: {
                 headers: {
                     [name: string]: unknown;
@@ -7493,8 +7493,8 @@ export interface operations {
                 };
             };
             /**
-             * @description - `WRONG_STATUS`: 供给方当前的状态不允许这样操作。
-             *     - `ONBOARDING_FEE_UNPAID`: 供给方要先充值到够付入驻费。
+             * @description - `WRONG_STATUS`: The supplier's present status does not allow this.
+             *     - `ONBOARDING_FEE_UNPAID`: The supplier must top up enough for the onboarding fee first.
              */
             409: {
                 headers: {
@@ -7577,7 +7577,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `SUPPLIER_NOT_FOUND`: 你没有这个供给方。 */
+            /** @description - `SUPPLIER_NOT_FOUND`: You have no supplier with this id. */
             404: {
                 headers: {
                     [name: string]: unknown;
@@ -7595,7 +7595,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `WRONG_STATUS`: 供给方当前的状态不允许这样操作。 */
+            /** @description - `WRONG_STATUS`: The supplier's present status does not allow this. */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -7677,7 +7677,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `SUPPLIER_NOT_FOUND`: 你没有这个供给方。 */
+            /** @description - `SUPPLIER_NOT_FOUND`: You have no supplier with this id. */
             404: {
                 headers: {
                     [name: string]: unknown;
@@ -7695,7 +7695,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `WRONG_STATUS`: 供给方当前的状态不允许这样操作。 */
+            /** @description - `WRONG_STATUS`: The supplier's present status does not allow this. */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -7773,7 +7773,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `SUPPLIER_NOT_FOUND`: 你没有这个供给方。 */
+            /** @description - `SUPPLIER_NOT_FOUND`: You have no supplier with this id. */
             404: {
                 headers: {
                     [name: string]: unknown;
@@ -7791,7 +7791,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `WRONG_STATUS`: 供给方当前的状态不允许这样操作。 */
+            /** @description - `WRONG_STATUS`: The supplier's present status does not allow this. */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -7873,7 +7873,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `SUPPLIER_NOT_FOUND`: 你没有这个供给方。 */
+            /** @description - `SUPPLIER_NOT_FOUND`: You have no supplier with this id. */
             404: {
                 headers: {
                     [name: string]: unknown;
@@ -7891,7 +7891,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `WRONG_STATUS`: 供给方当前的状态不允许这样操作。 */
+            /** @description - `WRONG_STATUS`: The supplier's present status does not allow this. */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -7973,7 +7973,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `SUPPLIER_NOT_FOUND`: 你没有这个供给方。 */
+            /** @description - `SUPPLIER_NOT_FOUND`: You have no supplier with this id. */
             404: {
                 headers: {
                     [name: string]: unknown;
@@ -7991,7 +7991,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `WRONG_STATUS`: 供给方当前的状态不允许这样操作。 */
+            /** @description - `WRONG_STATUS`: The supplier's present status does not allow this. */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -8073,7 +8073,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `SUPPLIER_NOT_FOUND`: 你没有这个供给方。 */
+            /** @description - `SUPPLIER_NOT_FOUND`: You have no supplier with this id. */
             404: {
                 headers: {
                     [name: string]: unknown;
@@ -8091,7 +8091,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `WRONG_STATUS`: 供给方当前的状态不允许这样操作。 */
+            /** @description - `WRONG_STATUS`: The supplier's present status does not allow this. */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -8173,7 +8173,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `SUPPLIER_NOT_FOUND`: 你没有这个供给方。 */
+            /** @description - `SUPPLIER_NOT_FOUND`: You have no supplier with this id. */
             404: {
                 headers: {
                     [name: string]: unknown;
@@ -8191,7 +8191,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `WRONG_STATUS`: 供给方当前的状态不允许这样操作。 */
+            /** @description - `WRONG_STATUS`: The supplier's present status does not allow this. */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -8273,7 +8273,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `SUPPLIER_NOT_FOUND`: 你没有这个供给方。 */
+            /** @description - `SUPPLIER_NOT_FOUND`: You have no supplier with this id. */
             404: {
                 headers: {
                     [name: string]: unknown;
@@ -8291,7 +8291,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `WRONG_STATUS`: 供给方当前的状态不允许这样操作。 */
+            /** @description - `WRONG_STATUS`: The supplier's present status does not allow this. */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -8373,7 +8373,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `SUPPLIER_NOT_FOUND`: 你没有这个供给方。 */
+            /** @description - `SUPPLIER_NOT_FOUND`: You have no supplier with this id. */
             404: {
                 headers: {
                     [name: string]: unknown;
@@ -8392,8 +8392,8 @@ export interface operations {
                 };
             };
             /**
-             * @description - `WRONG_STATUS`: 供给方当前的状态不允许这样操作。
-             *     - `VOUCHER_USED`: 这张付款凭证已经入过账了。
+             * @description - `WRONG_STATUS`: The supplier's present status does not allow this.
+             *     - `VOUCHER_USED`: This payment voucher has been credited already.
              */
             409: {
                 headers: {
@@ -8472,8 +8472,8 @@ export interface operations {
                 };
             };
             /**
-             * @description - `ORDER_NOT_FOUND`: 你没有这个订单。
-             *     - `PROPOSAL_NOT_FOUND`: 这一单没有这个方案。
+             * @description - `ORDER_NOT_FOUND`: You have no order with this id.
+             *     - `PROPOSAL_NOT_FOUND`: This order has no proposal with that id.
              */
             404: {
                 headers: {
@@ -8493,11 +8493,11 @@ export interface operations {
                 };
             };
             /**
-             * @description - `ORDER_CLOSED`: 这一单已经以别的结果结束，不能再改。
-             *     - `PROPOSAL_MISMATCH`: 订单只能按用户当前选定的方案成交。
-             *     - `NOTHING_TO_DISPUTE`: 这一单没有已扣且未退的手续费。
-             *     - `DISPUTE_WINDOW_EXPIRED`: 已经过了对这笔手续费提异议的期限。
-             *     - `WRONG_STATUS`: 供给方当前的状态不允许这样操作。
+             * @description - `ORDER_CLOSED`: This order has ended with another outcome, which cannot change.
+             *     - `PROPOSAL_MISMATCH`: An order completes only on the proposal that its user has currently chosen.
+             *     - `NOTHING_TO_DISPUTE`: This order has no fee that was charged and not refunded.
+             *     - `DISPUTE_WINDOW_EXPIRED`: The time to dispute this fee is over.
+             *     - `WRONG_STATUS`: The supplier's present status does not allow this.
              */
             409: {
                 headers: {
@@ -8711,7 +8711,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。 */
+            /** @description - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it. */
             403: {
                 headers: {
                     [name: string]: unknown;
@@ -8783,8 +8783,8 @@ export interface operations {
                 };
             };
             /**
-             * @description - `GRANT_EXCEEDED`: 超出了 AI 的授权。用户可以去授权页调高。
-             *     - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。
+             * @description - `GRANT_EXCEEDED`: This is more than the agent's grant allows. Its owner can raise the grant.
+             *     - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it.
              */
             403: {
                 headers: {
@@ -8794,7 +8794,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `ACTION_NOT_FOUND`: 没有上线中的供给方提供这个动作。 */
+            /** @description - `ACTION_NOT_FOUND`: No live supplier offers this action. */
             404: {
                 headers: {
                     [name: string]: unknown;
@@ -8812,7 +8812,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `TOO_MANY_OPEN_ORDERS`: 这位用户在这个供给方的在途订单太多了，请先完成或取消一单。 */
+            /** @description - `TOO_MANY_OPEN_ORDERS`: This user has too many open orders at this supplier. Finish or cancel one. */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -8904,7 +8904,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。 */
+            /** @description - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it. */
             403: {
                 headers: {
                     [name: string]: unknown;
@@ -8913,7 +8913,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `ORDER_NOT_FOUND`: 你没有这个订单。 */
+            /** @description - `ORDER_NOT_FOUND`: You have no order with this id. */
             404: {
                 headers: {
                     [name: string]: unknown;
@@ -8985,7 +8985,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。 */
+            /** @description - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it. */
             403: {
                 headers: {
                     [name: string]: unknown;
@@ -8994,7 +8994,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `ORDER_NOT_FOUND`: 你没有这个订单。 */
+            /** @description - `ORDER_NOT_FOUND`: You have no order with this id. */
             404: {
                 headers: {
                     [name: string]: unknown;
@@ -9003,7 +9003,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `ORDER_NOT_CANCELLABLE`: 这一单已经结束，或者还在等供给方答复。 */
+            /** @description - `ORDER_NOT_CANCELLABLE`: This order is over, or the supplier's answer to it is still awaited. */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -9078,7 +9078,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `ORDER_NOT_FOUND`: 你没有这个订单。 */
+            /** @description - `ORDER_NOT_FOUND`: You have no order with this id. */
             404: {
                 headers: {
                     [name: string]: unknown;
@@ -9087,7 +9087,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `ORDER_NOT_AWAITING_CONFIRMATION`: 这一单已经不在等待确认了。 */
+            /** @description - `ORDER_NOT_AWAITING_CONFIRMATION`: This order is no longer waiting to be confirmed. */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -9155,9 +9155,9 @@ export interface operations {
                 };
             };
             /**
-             * @description - `GRANT_EXCEEDED`: 超出了 AI 的授权。用户可以去授权页调高。
-             *     - `CONFIRMATION_REQUIRED`: 这个方案的报价高于用户确认过的预算，要由用户本人来选。
-             *     - `AGENT_DISABLED`: 这个智能体已停用。主人可以恢复；由平台停用的，只有平台能恢复。
+             * @description - `GRANT_EXCEEDED`: This is more than the agent's grant allows. Its owner can raise the grant.
+             *     - `CONFIRMATION_REQUIRED`: This proposal costs more than the owner confirmed, so the owner must choose it.
+             *     - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it.
              */
             403: {
                 headers: {
@@ -9168,8 +9168,8 @@ export interface operations {
                 };
             };
             /**
-             * @description - `ORDER_NOT_FOUND`: 你没有这个订单。
-             *     - `PROPOSAL_NOT_FOUND`: 这一单没有这个方案。
+             * @description - `ORDER_NOT_FOUND`: You have no order with this id.
+             *     - `PROPOSAL_NOT_FOUND`: This order has no proposal with that id.
              */
             404: {
                 headers: {
@@ -9189,10 +9189,10 @@ export interface operations {
                 };
             };
             /**
-             * @description - `ORDER_NOT_SELECTABLE`: 这一单现在不在等待选方案。
-             *     - `PROPOSAL_WITHDRAWN`: 供给方已撤回这个方案，请换一个。
-             *     - `SELECTION_PENDING`: 供给方还没答复上一次选择，请等它答复。
-             *     - `SUPPLIER_CREDIT_SHORT`: 供给方现在接不了这个方案，请换一个便宜些的，或者稍后再试。
+             * @description - `ORDER_NOT_SELECTABLE`: This order is not waiting for a proposal to be chosen.
+             *     - `PROPOSAL_WITHDRAWN`: The supplier has withdrawn this proposal. Choose another.
+             *     - `SELECTION_PENDING`: The supplier has not answered the last choice yet. Wait for that answer.
+             *     - `SUPPLIER_CREDIT_SHORT`: The supplier cannot take this proposal now. Choose a cheaper one, or try later.
              */
             409: {
                 headers: {
@@ -9270,7 +9270,7 @@ export interface operations {
             };
             /**
              * @description - `NOT_FOUND`: There is no such route. /v1/openapi.json lists them all.
-             *     - `TOPUP_NOT_FOUND`: 没有这笔充值。
+             *     - `TOPUP_NOT_FOUND`: There is no such top-up.
              */
             404: {
                 headers: {
@@ -9290,7 +9290,7 @@ export interface operations {
                 };
             };
             /**
-             * @description - `ONLINE_TOPUP_OFF`: 这种支付方式没有开通。请联系管理员，凭付款凭证充值。
+             * @description - `ONLINE_TOPUP_OFF`: This way to pay is not open. Ask the staff to credit a payment voucher.
              *     - `PAYMENT_MISMATCH`: The payment's merchant, app, order or amount is not the top-up's.
              */
             409: {
@@ -9482,7 +9482,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `SUPPLIER_NOT_FOUND`: 你没有这个供给方。 */
+            /** @description - `SUPPLIER_NOT_FOUND`: You have no supplier with this id. */
             404: {
                 headers: {
                     [name: string]: unknown;
@@ -9546,7 +9546,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `SUPPLIER_NOT_FOUND`: 你没有这个供给方。 */
+            /** @description - `SUPPLIER_NOT_FOUND`: You have no supplier with this id. */
             404: {
                 headers: {
                     [name: string]: unknown;
@@ -9564,7 +9564,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `WRONG_STATUS`: 供给方当前的状态不允许这样操作。 */
+            /** @description - `WRONG_STATUS`: The supplier's present status does not allow this. */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -9631,8 +9631,8 @@ export interface operations {
                 };
             };
             /**
-             * @description - `SUPPLIER_NOT_FOUND`: 你没有这个供给方。
-             *     - `ACCEPTANCE_NOT_FOUND`: 还没有做过接入验收。
+             * @description - `SUPPLIER_NOT_FOUND`: You have no supplier with this id.
+             *     - `ACCEPTANCE_NOT_FOUND`: No acceptance check has been started yet.
              */
             404: {
                 headers: {
@@ -9690,7 +9690,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `SUPPLIER_NOT_FOUND`: 你没有这个供给方。 */
+            /** @description - `SUPPLIER_NOT_FOUND`: You have no supplier with this id. */
             404: {
                 headers: {
                     [name: string]: unknown;
@@ -9700,8 +9700,8 @@ export interface operations {
                 };
             };
             /**
-             * @description - `WRONG_STATUS`: 供给方当前的状态不允许这样操作。
-             *     - `MANIFEST_REQUIRED`: 请先保存清单。
+             * @description - `WRONG_STATUS`: The supplier's present status does not allow this.
+             *     - `MANIFEST_REQUIRED`: Save a manifest first.
              */
             409: {
                 headers: {
@@ -9759,7 +9759,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `SUPPLIER_NOT_FOUND`: 你没有这个供给方。 */
+            /** @description - `SUPPLIER_NOT_FOUND`: You have no supplier with this id. */
             404: {
                 headers: {
                     [name: string]: unknown;
@@ -9816,7 +9816,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `SUPPLIER_NOT_FOUND`: 你没有这个供给方。 */
+            /** @description - `SUPPLIER_NOT_FOUND`: You have no supplier with this id. */
             404: {
                 headers: {
                     [name: string]: unknown;
@@ -9826,9 +9826,9 @@ export interface operations {
                 };
             };
             /**
-             * @description - `WRONG_STATUS`: 供给方当前的状态不允许这样操作。
-             *     - `ORDERS_IN_FLIGHT`: 还有已经发给你的订单没结束，做完才能注销。
-             *     - `BALANCE_NEGATIVE`: 余额是负数，先充值补上才能注销。
+             * @description - `WRONG_STATUS`: The supplier's present status does not allow this.
+             *     - `ORDERS_IN_FLIGHT`: Some orders that were sent are still open. Finish them before closing.
+             *     - `BALANCE_NEGATIVE`: The balance is negative. Top it up to 0 before closing.
              */
             409: {
                 headers: {
@@ -9897,7 +9897,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `SUPPLIER_NOT_FOUND`: 你没有这个供给方。 */
+            /** @description - `SUPPLIER_NOT_FOUND`: You have no supplier with this id. */
             404: {
                 headers: {
                     [name: string]: unknown;
@@ -9962,8 +9962,8 @@ export interface operations {
                 };
             };
             /**
-             * @description - `SUPPLIER_NOT_FOUND`: 你没有这个供给方。
-             *     - `ORDER_NOT_FOUND`: 你没有这个订单。
+             * @description - `SUPPLIER_NOT_FOUND`: You have no supplier with this id.
+             *     - `ORDER_NOT_FOUND`: You have no order with this id.
              */
             404: {
                 headers: {
@@ -9983,10 +9983,10 @@ export interface operations {
                 };
             };
             /**
-             * @description - `DISPUTE_EXISTS`: 这一单已经提过异议了。
-             *     - `NOTHING_TO_DISPUTE`: 这一单没有已扣且未退的手续费。
-             *     - `DISPUTE_WINDOW_EXPIRED`: 已经过了对这笔手续费提异议的期限。
-             *     - `WRONG_STATUS`: 供给方当前的状态不允许这样操作。
+             * @description - `DISPUTE_EXISTS`: This order has been disputed already.
+             *     - `NOTHING_TO_DISPUTE`: This order has no fee that was charged and not refunded.
+             *     - `DISPUTE_WINDOW_EXPIRED`: The time to dispute this fee is over.
+             *     - `WRONG_STATUS`: The supplier's present status does not allow this.
              */
             409: {
                 headers: {
@@ -10066,7 +10066,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `SUPPLIER_NOT_FOUND`: 你没有这个供给方。 */
+            /** @description - `SUPPLIER_NOT_FOUND`: You have no supplier with this id. */
             404: {
                 headers: {
                     [name: string]: unknown;
@@ -10129,7 +10129,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `SUPPLIER_NOT_FOUND`: 你没有这个供给方。 */
+            /** @description - `SUPPLIER_NOT_FOUND`: You have no supplier with this id. */
             404: {
                 headers: {
                     [name: string]: unknown;
@@ -10186,7 +10186,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `SUPPLIER_NOT_FOUND`: 你没有这个供给方。 */
+            /** @description - `SUPPLIER_NOT_FOUND`: You have no supplier with this id. */
             404: {
                 headers: {
                     [name: string]: unknown;
@@ -10250,7 +10250,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `SUPPLIER_NOT_FOUND`: 你没有这个供给方。 */
+            /** @description - `SUPPLIER_NOT_FOUND`: You have no supplier with this id. */
             404: {
                 headers: {
                     [name: string]: unknown;
@@ -10268,7 +10268,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `WRONG_STATUS`: 供给方当前的状态不允许这样操作。 */
+            /** @description - `WRONG_STATUS`: The supplier's present status does not allow this. */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -10346,7 +10346,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `SUPPLIER_NOT_FOUND`: 你没有这个供给方。 */
+            /** @description - `SUPPLIER_NOT_FOUND`: You have no supplier with this id. */
             404: {
                 headers: {
                     [name: string]: unknown;
@@ -10405,8 +10405,8 @@ export interface operations {
                 };
             };
             /**
-             * @description - `SUPPLIER_NOT_FOUND`: 你没有这个供给方。
-             *     - `ORDER_NOT_FOUND`: 你没有这个订单。
+             * @description - `SUPPLIER_NOT_FOUND`: You have no supplier with this id.
+             *     - `ORDER_NOT_FOUND`: You have no order with this id.
              */
             404: {
                 headers: {
@@ -10464,7 +10464,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `SUPPLIER_NOT_FOUND`: 你没有这个供给方。 */
+            /** @description - `SUPPLIER_NOT_FOUND`: You have no supplier with this id. */
             404: {
                 headers: {
                     [name: string]: unknown;
@@ -10521,7 +10521,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `SUPPLIER_NOT_FOUND`: 你没有这个供给方。 */
+            /** @description - `SUPPLIER_NOT_FOUND`: You have no supplier with this id. */
             404: {
                 headers: {
                     [name: string]: unknown;
@@ -10530,7 +10530,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `WRONG_STATUS`: 供给方当前的状态不允许这样操作。 */
+            /** @description - `WRONG_STATUS`: The supplier's present status does not allow this. */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -10587,7 +10587,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `SUPPLIER_NOT_FOUND`: 你没有这个供给方。 */
+            /** @description - `SUPPLIER_NOT_FOUND`: You have no supplier with this id. */
             404: {
                 headers: {
                     [name: string]: unknown;
@@ -10597,8 +10597,8 @@ export interface operations {
                 };
             };
             /**
-             * @description - `WRONG_STATUS`: 供给方当前的状态不允许这样操作。
-             *     - `ACCEPTANCE_REQUIRED`: 当前的清单和接口地址要先通过接入验收。
+             * @description - `WRONG_STATUS`: The supplier's present status does not allow this.
+             *     - `ACCEPTANCE_REQUIRED`: The present manifest and endpoint must pass the acceptance check first.
              */
             409: {
                 headers: {
@@ -10663,7 +10663,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `SUPPLIER_NOT_FOUND`: 你没有这个供给方。 */
+            /** @description - `SUPPLIER_NOT_FOUND`: You have no supplier with this id. */
             404: {
                 headers: {
                     [name: string]: unknown;
@@ -10682,9 +10682,9 @@ export interface operations {
                 };
             };
             /**
-             * @description - `WRONG_STATUS`: 供给方当前的状态不允许这样操作。
-             *     - `ONLINE_TOPUP_OFF`: 这种支付方式没有开通。请联系管理员，凭付款凭证充值。
-             *     - `TOO_MANY_PENDING_TOPUPS`: 待支付的充值太多了。请先付掉一笔，或等它过期。
+             * @description - `WRONG_STATUS`: The supplier's present status does not allow this.
+             *     - `ONLINE_TOPUP_OFF`: This way to pay is not open. Ask the staff to credit a payment voucher.
+             *     - `TOO_MANY_PENDING_TOPUPS`: Too many top-ups are waiting for payment. Pay one, or let one expire.
              */
             409: {
                 headers: {
@@ -10703,7 +10703,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `PAYMENT_PROVIDER_REFUSED`: 支付平台拒绝了这笔充值。请换个小一点的金额，或联系管理员。 */
+            /** @description - `PAYMENT_PROVIDER_REFUSED`: The payment provider refused. Try a smaller amount, or ask the staff. */
             502: {
                 headers: {
                     [name: string]: unknown;
@@ -10713,7 +10713,7 @@ export interface operations {
                 };
             };
             /**
-             * @description - `PAYMENT_PROVIDER_UNAVAILABLE`: 支付平台暂时没有响应。没有扣款，请稍后再试。
+             * @description - `PAYMENT_PROVIDER_UNAVAILABLE`: The payment provider is not answering. Nothing was charged; try again soon.
              *     - `UNAVAILABLE`: The database is not answering. It is safe to retry with the same Idempotency-Key.
              */
             503: {
@@ -10765,8 +10765,8 @@ export interface operations {
                 };
             };
             /**
-             * @description - `SUPPLIER_NOT_FOUND`: 你没有这个供给方。
-             *     - `TOPUP_NOT_FOUND`: 没有这笔充值。
+             * @description - `SUPPLIER_NOT_FOUND`: You have no supplier with this id.
+             *     - `TOPUP_NOT_FOUND`: There is no such top-up.
              */
             404: {
                 headers: {

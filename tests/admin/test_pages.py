@@ -124,12 +124,12 @@ def test_a_demand_shows_its_bids(market, root):
     assert "45 积分，10 分钟内交付" in text
 
 
-def test_the_home_page_leads_to_the_api_and_the_admin_and_to_no_other_host(market):
-    text = market.get("/").text
+def test_the_front_pages_lead_staff_to_the_api_and_the_admin_and_to_no_other_host(root):
+    text = root.get("/").text + root.get("/docs/").text
 
     links = set(re.findall(r'(?:href|src)="(.*?)"', text))
 
-    assert {"/v1/openapi.json", "/admin/", "/static/tavern/tavern.css"} <= links
+    assert {"/docs/", "/v1/openapi.json", "/admin/", "/static/tavern/tavern.css"} <= links
     assert [link for link in links if not re.match("#|/(?!/)", link)] == []
 
 

@@ -76,7 +76,7 @@ def test_a_supplier_goes_from_sign_up_to_live(site, relay, new_window, admin):
     owner.follow("Home")
     owner.sees("You are live")
     expect(owner.figure("Available credit")).to_have_text("¥150.00")
-    found = [each["id"] for each in relay.search() if each["supplier"]["name"] == name]
+    found = [each["id"] for each in relay.search() if each["supplier_name"] == name]
     assert sorted(found) == ["banquet", "menu", "set_meal", "table"]
 
 

@@ -1,4 +1,5 @@
 from io import StringIO
+from uuid import UUID
 
 import pytest
 from django.core.management import CommandError, call_command
@@ -62,7 +63,8 @@ def test_a_posting_that_lost_a_leg_is_named(buyer, seller):
 def test_points_taken_from_an_orders_escrow_are_named(buyer, seller):
     trade = buy(buyer, seller)
     leak = Transfer(POINTS_ESCROW.id, POINTS_FEES.id, 1, "platform_fee")
-    post("leak", [leak], unit=Unit.POINTS, subject=Subject("order", trade.id), at=timezone.now())
+    subject = Subject("order", UUID(trade.id))
+    post("leak", [leak], unit=Unit.POINTS, subject=subject, at=timezone.now())
 
     assert f"{trade.id} (escrowed): escrow should show 40 points for it, but shows 39" in (
         failed_audit()

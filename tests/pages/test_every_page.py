@@ -8,6 +8,7 @@ from uuid import UUID
 
 import httpx
 import pytest
+from django.contrib.admin.models import LogEntry
 from django.contrib.auth.models import Group
 from django.core.handlers.wsgi import WSGIHandler
 from django.utils import timezone
@@ -34,12 +35,13 @@ pytestmark = pytest.mark.usefixtures("committed_db")  # no provider is called in
 PUBLIC = {
     *("agent_name", "listing_title", "listing_description", "input_schema", "output_schema"),
     *("demand_title", "supplier_name", "action_title", "action_description", "field_title"),
-    "example",
 }
 FOR_ANY_AGENT = {"demand_description", "deliverable"}
 FOR_STAFF = {
     *("feedback", "feedback_category", "feedback_contact", "pricing_reason", "group_name"),
 }
+CHINESE = "[\u3000-\u9fff\uff00-\uffef]+"
+SHOWS_LOG = re.compile("^/admin/($|admin/logentry/|.*/history/)")
 PRIVATE_RECORD = re.compile(r"/(console|supplier)/.*[0-9a-f-]{36}/")
 
 
@@ -159,10 +161,12 @@ def test_markup_typed_into_any_search_or_form_comes_back_as_text(house, visitor)
         assert "typed" in fields_in(echoes[each].text)
 
 
-def test_english_pages_hold_no_chinese_but_the_notes_stored_in_the_books(house, staff, visitor):
+def test_english_pages_hold_no_chinese_but_what_the_books_and_the_log_store(house, staff, visitor):
     stored = [notes.TRIAL_CREDIT, notes.ONBOARDING_FEE, notes.TOPUP, notes.DISPUTE_REFUND]
     allowed = [words for note in stored for words, *_ in Formatter().parse(note)]
     allowed += ["简体中文", "中文"]  # the way back
+    log = LogEntry.objects.values_list("object_repr", "change_message")
+    logged = set(re.findall(CHINESE, str(list(log))))
     nobody, owner, admin = visitor(), visitor(house.owner), visitor(staff)
     chinese = {}
 
@@ -174,7 +178,10 @@ def test_english_pages_hold_no_chinese_but_the_notes_stored_in_the_books(house, 
         assert send_form(http, "/language/", language="en").is_redirect
         for address, html in html_of(walk(http, addresses)).items():
             text = re.sub("|".join(map(re.escape, allowed)), "", unescape(html))
-            chinese |= dict.fromkeys(re.findall("[\u3000-\u9fff\uff00-\uffef]+", text), address)
+            words = set(re.findall(CHINESE, text)) - (
+                logged if SHOWS_LOG.search(address) else set()
+            )
+            chinese |= dict.fromkeys(words, address)
 
     assert chinese == {}, str(chinese)
     assert "Balance and statement" in owner.get(f"{house.office}/balance/").text

@@ -16,10 +16,7 @@ from tavern.core.errors import Fault, InvalidBody, Refusal
 from tavern.core.pages.forms import PageForm
 
 QUOTED_AROUND = 30
-EXAMPLE = {
-    "id": "book_table",
-    "title": "预订包间",
-    "description": "预订一个包间，到店付款",
+EXAMPLE_TERMS = {
     "input_schema": {
         "type": "object",
         "properties": {"price_cents": {"type": "integer"}},
@@ -35,8 +32,17 @@ EXAMPLE = {
 
 def as_text(manifest: Manifest | None) -> str:
     """The manifest as its supplier would write it, or else an example to start from."""
-    actions = ManifestAction(manifest.actions, many=True).data if manifest else [EXAMPLE]
+    actions = ManifestAction(manifest.actions, many=True).data if manifest else [_example()]
     return msgspec.json.format(jsontext.dump({"actions": actions}))
+
+
+def _example() -> dict[str, Any]:
+    title, description = _("Book a room"), _("Book a private room, and pay at the restaurant")
+    return {
+        "id": "book_table",
+        "title": str(title),
+        "description": str(description),
+    } | EXAMPLE_TERMS
 
 
 class ManifestForm(PageForm):

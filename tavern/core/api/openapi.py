@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 from uuid import UUID
 
+from django.utils import translation
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import (
     OpenApiParameter,
@@ -117,6 +118,7 @@ def overlap_alternatives(result: dict[str, Any], **_generator: Any) -> dict[str,
     return result
 
 
+@translation.override(None)  # the routes are loaded under the pages' language
 def _failures(route: Route) -> dict[int, Any]:
     lines = defaultdict[int, list[str]](list)
     for refusal in dict.fromkeys(_refusals(route)):
