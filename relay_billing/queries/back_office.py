@@ -5,9 +5,11 @@ from datetime import date, datetime, timedelta
 from itertools import accumulate
 from uuid import UUID
 
-from django.db.models import Count, Q, QuerySet, Sum
+from django.db.models import Count, F, Q, QuerySet, Sum
 from django.db.models.functions import TruncDate
 
+from ledger.audit import total_of
+from ledger.models import Account
 from relay_billing.models import Order, Supplier
 from relay_billing.queries.finance import FEES, REFUNDS
 from relay_billing.queries.orders import orders_of_supplier
@@ -60,8 +62,10 @@ def daily_balances(supplier: Supplier, now: datetime, days: int) -> dict[date, i
 
 
 def _balance_before(supplier: Supplier, moment: datetime) -> int:
-    rows = rows_of(supplier).filter(created_at__lt=moment)
-    return int(rows.aggregate(cents=Sum("delta", default=0))["cents"])
+    """Counted back from today's balance, so that older history costs nothing."""
+    since = total_of(rows_of(supplier).filter(created_at__gte=moment))
+    account = Account.objects.filter(id=supplier.id)
+    return int(account.values_list(F("balance") - since, flat=True).get())
 
 
 def todays_orders(supplier: Supplier, now: datetime) -> QuerySet[Order]:

@@ -7,8 +7,9 @@ from tests.support.live import CHECKOUT, PATIENCE_SECONDS, PROGRAMS
 
 
 @pytest.mark.needs("bash", "jq")
-def test_the_readmes_walk_through_settles_an_order_and_audits_clean(own_site):
-    readme = (CHECKOUT / "README.md").read_text()
+@pytest.mark.parametrize("name", ["README.md", "README.zh.md"])
+def test_the_readmes_walk_through_settles_an_order_and_audits_clean(own_site, name):
+    readme = (CHECKOUT / name).read_text()
     commands, promised = re.search(r"```bash\n(.*?)```.*?```text\n(.*?)```", readme, re.S).groups()
     (own_site.folder / ".venv").symlink_to(PROGRAMS.parent)
     own_site.start_web()

@@ -5,10 +5,16 @@ import sysconfig
 import venv
 from pathlib import Path
 
+import httpx
 import pytest
 
 from tests.support.api import PASSWORD, answer
+from tests.support.booking import Relay
+from tests.support.fake_payments import FakeWeChat
+from tests.support.furnishing import Furnishing, ScriptedSupplier, sign_in
 from tests.support.live import CHECKOUT, order_when, running_site
+from tests.support.live_restaurant import new_staff
+from tests.support.sitemap import own_pages
 from tests.support.trading import buy
 
 
@@ -19,7 +25,13 @@ def run(*command):
 
 
 @pytest.fixture(scope="module")
-def site(tmp_path_factory):
+def provider(tmp_path_factory):
+    with FakeWeChat(tmp_path_factory.mktemp("provider")) as fake:
+        yield fake
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory, provider):
     """A site run from a wheel, in an environment that cannot see the checkout."""
     folder = tmp_path_factory.mktemp("wheel")
     run(sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", folder, CHECKOUT)
@@ -33,7 +45,8 @@ def site(tmp_path_factory):
     (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
     imported = run(python, "-c", "import tavern; print(tavern.__file__)")
     assert Path(imported).resolve().is_relative_to(folder)
-    with running_site(folder, production=False, programs=python.parent) as site:
+    settings = provider.environment
+    with running_site(folder, production=False, programs=python.parent, **settings) as site:
         yield site
 
 
@@ -61,8 +74,25 @@ def test_an_installed_wheel_serves_the_admin_with_its_styles(site):
     assert {site.http.get(sheet).headers["Content-Type"][:8] for sheet in sheets} == {"text/css"}
 
 
-def test_an_installed_wheel_serves_its_own_pages_and_description(site):
-    assert site.http.get("/").status_code == 200
+def test_an_installed_wheel_runs_both_markets_and_serves_every_page(site, provider):
+    def connect():
+        return httpx.Client(base_url=site.url, trust_env=False, timeout=site.http.timeout)
+
+    with ScriptedSupplier() as supplier, connect() as http:
+        house = Furnishing(Relay(site.market, new_staff(site)), connect, provider, supplier)
+        sign_in(http, house.owner.email)
+        pages = {address: http.get(address) for address in own_pages(house)}
+        html = "".join(page.text for page in pages.values() if "<html" in page.text[:200])
+        files = {http.get(path).status_code for path in {*re.findall(r'"(/static/[^"#]+)', html)}}
+
+    assert [address for address, page in pages.items() if page.is_server_error] == []
+    assert {pages[address].status_code for address in house.addresses} == {200}
+    assert files == {200}
+    assert "余额与流水" in pages[f"{house.office}/balance/"].text
+    assert "order_fee" in pages[f"{house.office}/balance/ledger.csv"].text
+
+
+def test_an_installed_wheel_serves_its_description(site):
     assert "/v1/orders" in answer(site.http.get("/v1/openapi.json"))["paths"]
 
 
