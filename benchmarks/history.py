@@ -84,6 +84,14 @@ def fill(orders: int, agent_id: str, supplier_id: str) -> None:
             subject_id=_id(subject),
             created_at=AT,
         )
+    _copy(  # one supplier's very busy month, for the CSV
+        Entry.objects.filter(account_id=supplier.id).latest("seq"),
+        orders // 10,
+        key="'busy' || n",
+        account_id=_id("supplier", "1"),
+        subject_id=_id("booking"),
+        created_at="now()",
+    )
     progress("analysing")
     with connection.cursor() as cursor:
         cursor.execute("VACUUM ANALYZE")

@@ -5,19 +5,24 @@ Each function's result is printed as JSON.
 
 import json
 import multiprocessing
+import os
 import random
+import re
 import sys
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 from uuid import UUID, uuid4
 
 import django
+from django.core.management import CommandError, call_command
 from django.db import connection, transaction
 from django.utils import timezone
 
-from benchmarks.measuring import SECONDS, milliseconds
+from benchmarks.measuring import SECONDS, milliseconds, progress
 
 PROCESSES = 8
 ACCOUNTS = 1000
@@ -108,7 +113,6 @@ def hordak_postings() -> float:
 
 def stock_token() -> str:
     from django.contrib.auth.models import User
-    from django.core.management import call_command
     from rest_framework.authtoken.models import Token
 
     call_command("migrate", verbosity=0)
@@ -133,6 +137,28 @@ def idle_sweep() -> float:
 
     app.loader.import_default_modules()
     return milliseconds(lambda: [app.tasks[name].run() for name in SWEEPS])
+
+
+def csv_megabytes() -> float:
+    from ledger.models import Entry
+    from relay_billing.models import Supplier
+    from relay_billing.queries.statements import csv_download
+    from relay_billing.rules.money import month_of
+
+    row = Entry.objects.get(key="busy1")
+    download = csv_download(Supplier.objects.get(id=row.account_id), month_of(row.created_at))
+    progress(f"{sum(chunk.count(b'order_fee') for chunk in download):,} rows of CSV")
+    return _peak_megabytes()
+
+
+def audit_megabytes() -> float:
+    with Path(os.devnull).open("w") as nowhere, suppress(CommandError):  # the copies do not add up
+        call_command("audit", stdout=nowhere)
+    return _peak_megabytes()
+
+
+def _peak_megabytes() -> float:
+    return int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 1024
 
 
 def fill(orders: str, *ids: str) -> None:

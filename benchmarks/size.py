@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from benchmarks.measuring import Row, interleaved, milliseconds
+from benchmarks.measuring import Row, interleaved, milliseconds, progress
 from benchmarks.sites import inside, serving_site
-from tests.support.api import PASSWORD, answer
+from tests.support.api import PASSWORD, Client, answer
 from tests.support.booking import Relay
 from tests.support.live import Site, wait_until
 from tests.support.live_restaurant import live_restaurant, new_staff
@@ -22,6 +22,10 @@ def size() -> Iterator[Row]:
             times = interleaved(**{f"{name}, big": on_big[name], "small": on_small[name]})
             bound = 3 if "search" in name else 1.5
             yield Row(f"ms for {name}, beside a tenth the size", *times.values(), ("<=", bound))
+        for name, work in (("a month's CSV", "csv_megabytes"), ("the audit", "audit_megabytes")):
+            progress(name)
+            measure = f"peak MB for {name}, beside a tenth the size"
+            yield Row(measure, inside(big, work), inside(small, work), ("<=", 1.5))
 
 
 def _furnish(site: Site, orders: int) -> dict[str, Callable[[], float]]:
@@ -37,7 +41,7 @@ def _furnish(site: Site, orders: int) -> dict[str, Callable[[], float]]:
     inside(site, "enrich_agents", agent.id)
     _sign_in(site, shop.owner.email)
 
-    def get(client, path: str) -> Callable[[], float]:
+    def get(client: Client, path: str) -> Callable[[], float]:
         return partial(milliseconds, lambda: client.get(path).raise_for_status())
 
     office = f"/supplier/{shop.id}"

@@ -2,7 +2,7 @@
 
 import re
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from functools import partial
 
 from benchmarks.inside import ACCOUNTS, PROCESSES
@@ -58,7 +58,7 @@ def orders() -> Iterator[Row]:
     yield Row("supplier orders/s, from placed to charged", rates["bookings"], rates["stock"])
 
 
-def _booking_step(site: Site):
+def _booking_step(site: Site) -> Callable[[Http, int], Awaitable[None]]:
     staff = new_staff(site)
     shop = live_restaurant(site, staff)
     shop.top_up(10**9)

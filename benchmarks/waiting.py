@@ -5,7 +5,7 @@ import multiprocessing
 import resource
 import statistics
 import time
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 
@@ -29,20 +29,26 @@ def polls() -> Iterator[Row]:
     with serving_site() as site:
         traders = Traders(site)
         keys = [traders.owner.new_agent().token for _ in range(100)]
-        before = statistics.median(traders.lives_per_second() for _ in range(3))
-        connections = site.count_database_connections()
-        with _parked(site, keys):
-            during = statistics.median(traders.lives_per_second() for _ in range(3))
-            web = site.web.family[0]
-            megabytes, threads = web.memory_info().rss / 2**20, web.num_threads()
-            parked, connections_during = web.num_fds(), site.count_database_connections()
-        assert parked > POLLS
+        web, footprints = site.web.family[0], []
+
+        def lives() -> float:
+            rate, connections = traders.lives_per_second(), site.count_database_connections()
+            footprints.append((web.memory_info().rss / 2**20, web.num_threads(), connections))
+            return rate
+
+        def lives_beside_polls() -> float:
+            with _parked(site, keys):
+                assert web.num_fds() > POLLS
+                return lives()
+
+        rates = interleaved(alone=lives, parked=lives_beside_polls)
+    megabytes, threads, connections = map(max, zip(*footprints[1::2], strict=True))
+    connections_alone = max(each[2] for each in footprints[::2])
     yield Row("MB of the web process, with 5,000 polls parked", megabytes, None, ("<=", 250))
     yield Row("its threads", threads, None, ("<=", 40))
-    yield Row(
-        "database connections, beside none parked", connections_during, connections, ("<=", 1)
-    )
-    yield Row("order lives/s with them re-polling, beside none", during, before, (">=", 0.7))
+    yield Row("database connections, beside none parked", connections, connections_alone, ("<=", 1))
+    measure = "order lives/s with them re-polling, beside none"
+    yield Row(measure, rates["parked"], rates["alone"], (">=", 0.7))
 
 
 @contextmanager
@@ -69,6 +75,7 @@ def _parked(site: Site, keys: list[str]) -> Iterator[None]:
         assert pollers.is_alive()
     finally:
         pollers.kill()
+        wait_until(lambda: site.web.family[0].num_fds() < POLLS // 10, "the polls to end")
 
 
 def wake_ups() -> Iterator[Row]:
@@ -88,7 +95,7 @@ def wake_ups() -> Iterator[Row]:
             await http("GET", "/v1/me", seller)
             return time.perf_counter() - started
 
-        def p99(sample) -> float:
+        def p99(sample: Callable[[Http], Awaitable[float]]) -> float:
             async def work(http: Http) -> float:
                 spans = [await sample(http) for _ in range(SAMPLES)]
                 return 1000 * statistics.quantiles(spans, n=100)[-1]
