@@ -119,7 +119,7 @@ def stock_token() -> str:
     return str(Token.objects.create(user=User.objects.create(username="bench")).key)
 
 
-def enrich_agents(*only: str) -> int:
+def enrich_agents(*only: str) -> None:
     """Enough points for any run."""
     from ledger.chart import POINTS_MINT
     from ledger.models import Unit
@@ -129,7 +129,11 @@ def enrich_agents(*only: str) -> int:
     ids = [*map(UUID, only)] or Agent.objects.values_list("id", flat=True)
     gifts = [Transfer(POINTS_MINT.id, each, 10**7, "signup_bonus") for each in ids]
     subject = Subject("bench", uuid4())
-    return len(post(str(subject.id), gifts, unit=Unit.POINTS, subject=subject, at=timezone.now()))
+    post(str(subject.id), gifts, unit=Unit.POINTS, subject=subject, at=timezone.now())
+
+
+def update_scores() -> None:
+    import_module("tavern.trust.credit").update_scores()
 
 
 def idle_sweep() -> float:

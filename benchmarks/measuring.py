@@ -10,8 +10,8 @@ from typing import Any
 
 import aiohttp
 
-ROUNDS = 3
-SECONDS = 4
+ROUNDS = 5
+SECONDS = 5
 CLIENTS = 16
 
 

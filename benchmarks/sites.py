@@ -64,4 +64,6 @@ class Traders:
         await http("POST", f"/v1/orders/{order_id}/confirm", self.buyers[number].token)
 
     def lives_per_second(self) -> float:
-        return per_second(self.site.url, self.life)
+        rate = per_second(self.site.url, self.life)
+        inside(self.site, "update_scores")  # or the worker would do it during the next measure
+        return rate

@@ -8,9 +8,10 @@ import time
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from urllib.parse import urlsplit
 
-from benchmarks.measuring import Http, Row, interleaved, over_http, progress
-from benchmarks.sites import Traders, serving_site
+from benchmarks.measuring import Http, Row, interleaved, over_http, per_second, progress
+from benchmarks.sites import Traders, inside, serving_site
 from tests.support.api import answer
 from tests.support.live import Site, wait_until
 from tests.support.live_endpoint import Endpoint, held
@@ -29,37 +30,59 @@ def polls() -> Iterator[Row]:
     with serving_site() as site:
         traders = Traders(site)
         keys = [traders.owner.new_agent().token for _ in range(100)]
-        web, footprints = site.web.family[0], []
+        web, re_polls = site.web.family[0], []
+        footprints: dict[str, list[tuple[float, int, int]]] = {"alone": [], "parked": []}
+
+        def footprint() -> tuple[float, int, int]:
+            return web.memory_info().rss / 2**20, web.num_threads(), _connections(site)
 
         def lives() -> float:
-            rate, connections = traders.lives_per_second(), site.count_database_connections()
-            footprints.append((web.memory_info().rss / 2**20, web.num_threads(), connections))
+            rate = traders.lives_per_second()
+            footprints["alone"].append(footprint())
             return rate
 
         def lives_beside_polls() -> float:
-            with _parked(site, keys):
+            with _parked(site, keys) as answered:
                 assert web.num_fds() > POLLS
-                return lives()
+                before, started = answered(), time.perf_counter()
+                rate = per_second(site.url, traders.life)
+                re_polls.append((answered() - before) / (time.perf_counter() - started))
+                footprints["parked"].append(footprint())
+            inside(site, "update_scores")
+            return rate
 
         rates = interleaved(alone=lives, parked=lives_beside_polls)
-    megabytes, threads, connections = map(max, zip(*footprints[1::2], strict=True))
-    connections_alone = max(each[2] for each in footprints[::2])
+    megabytes, threads, connections = map(max, zip(*footprints["parked"], strict=True))
+    connections_alone = max(each[2] for each in footprints["alone"])
     yield Row("MB of the web process, with 5,000 polls parked", megabytes, None, ("<=", 250))
     yield Row("its threads", threads, None, ("<=", 40))
     yield Row("database connections, beside none parked", connections, connections_alone, ("<=", 1))
     measure = "order lives/s with them re-polling, beside none"
     yield Row(measure, rates["parked"], rates["alone"], (">=", 0.7))
+    measure = "re-polls answered a second meanwhile, beside those due"
+    yield Row(measure, statistics.median(re_polls), POLLS / POLL_SECONDS)
+
+
+def _connections(site: Site) -> int:
+    """The web process's own connections to PostgreSQL."""
+    port = urlsplit(site.env["DATABASE_URL"]).port
+    return sum(each.raddr[1:] == (port,) for each in site.web.family[0].net_connections())
 
 
 @contextmanager
-def _parked(site: Site, keys: list[str]) -> Iterator[None]:
-    """Pollers in a process of their own, spread over one poll's length as real ones would be."""
+def _parked(site: Site, keys: list[str]) -> Iterator[Callable[[], int]]:
+    """Pollers in a process of their own, spread over one poll's length as real ones would be.
+
+    Yields a function that says how many polls have been answered.
+    """
+    answered = multiprocessing.RawValue("i")
 
     async def keep_polling(http: Http) -> float:
         async def poller(number: int) -> None:
             await asyncio.sleep(number * POLL_SECONDS / POLLS)
             while True:
                 await http("GET", "/v1/queue/next", keys[number % len(keys)])
+                answered.value += 1
 
         await asyncio.gather(*map(poller, range(POLLS)))
         return 0
@@ -71,7 +94,7 @@ def _parked(site: Site, keys: list[str]) -> Iterator[None]:
     try:
         progress(f"parking {POLLS} polls")
         time.sleep(POLL_SECONDS + 1)
-        yield
+        yield lambda: answered.value
         assert pollers.is_alive()
     finally:
         pollers.kill()
