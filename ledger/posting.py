@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import NamedTuple
-from uuid import UUID
+from typing import Any, NamedTuple
+from uuid import UUID, uuid4
 
 from django.db import IntegrityError, connection, transaction
 
 from ledger.chart import PLATFORM_ACCOUNTS
-from ledger.models import Account, Entry, Unit
+from ledger.models import Account, Unit
 
 
 class InsufficientFunds(Exception):
@@ -55,7 +55,7 @@ def post(
     subject: Subject,
     at: datetime,
     note: str = "",
-) -> list[Entry]:
+) -> None:
     """Write the transfers, all or none, at most once for `key`. A transfer of 0 writes nothing.
 
     Lock the subject's row before calling; accounts are then locked in id order, so postings
@@ -82,48 +82,28 @@ def post(
         elif PLATFORM_ACCOUNTS[account_id].unit != unit:
             raise ValueError(f"Account {account_id} does not hold {unit}.")
 
-    entries = []
+    shared = (key, subject.type, subject.id.hex, note, connection.ops.adapt_datetimefield_value(at))
+    rows = []
     for leg, (account_id, delta, reason) in enumerate(legs):
         if account_id in running:
             running[account_id] += delta
-        entries.append(
-            Entry(
-                key=key,
-                leg=leg,
-                account_id=account_id,
-                delta=delta,
-                balance_after=running.get(account_id),
-                reason=reason,
-                subject_type=subject.type,
-                subject_id=subject.id,
-                note=note,
-                created_at=at,
-            )
-        )
+        balance_after = running.get(account_id)
+        rows.append((uuid4().hex, leg, account_id.hex, delta, balance_after, str(reason), *shared))
     try:
-        _insert(entries, at)
+        _insert(rows)
     except IntegrityError as error:
         raise AlreadyPosted(key) from error
-    return entries
 
 
-def _insert(entries: list[Entry], at: datetime) -> None:
+def _insert(rows: Sequence[tuple[Any, ...]]) -> None:
     """One statement, written out: `bulk_create` takes longer to compose it than it takes to run."""
-    if not entries:
+    if not rows:
         return
-    stamp = connection.ops.adapt_datetimefield_value(at)
-    rows = [
-        (
-            *(each.id.hex, each.key, each.leg, each.account_id.hex, each.delta, each.balance_after),
-            *(str(each.reason), each.subject_type, each.subject_id.hex, each.note, stamp),
-        )
-        for each in entries
-    ]
     placeholders = f"({', '.join(['%s'] * len(rows[0]))})"
     with connection.cursor() as cursor:
         cursor.execute(
-            "INSERT INTO ledger_entry (id, key, leg, account_id, delta, balance_after, reason,"
-            " subject_type, subject_id, note, created_at)"
+            "INSERT INTO ledger_entry (id, leg, account_id, delta, balance_after, reason,"
+            " key, subject_type, subject_id, note, created_at)"
             f" VALUES {', '.join([placeholders] * len(rows))}",
             [value for row in rows for value in row],
         )

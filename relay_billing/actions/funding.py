@@ -43,7 +43,7 @@ def credit_payment(
 ) -> Entry:
     """Add cash to a locked supplier's balance, once for `key`."""
     transfer = Transfer(chart.FEN_CASH.id, supplier.id, amount_cents, RowKind.TOPUP)
-    row = _post(key, transfer, supplier, note, now)[1]
+    row = _post(key, transfer, supplier, note, now)
     supplier.topups_cents += amount_cents
     supplier.save(update_fields=["topups_cents"])
     review_alert(supplier.id, now, topped_up=True)
@@ -67,7 +67,7 @@ def claw_back(
     if earlier := Entry.objects.filter(key=key, account_id=supplier.id).first():
         return earlier
     transfer = Transfer(supplier.id, chart.FEN_CLAWBACKS.id, amount_cents, RowKind.CLAWBACK)
-    row = _post(key, transfer, supplier, reason, now)[0]
+    row = _post(key, transfer, supplier, reason, now)
     staff.log(by, "claw_back", supplier_id=supplier.id, reason=reason, now=now, cents=amount_cents)
     review_alert(supplier.id, now)
     return row
@@ -94,8 +94,8 @@ def settle_first_approval(supplier: Supplier, now: datetime) -> None:
     supplier.save(update_fields=["onboarding_fee_cents", "trial_credit_cents"])
 
 
-def _post(
-    key: str, transfer: Transfer, supplier: Supplier, note: str, now: datetime
-) -> list[Entry]:
+def _post(key: str, transfer: Transfer, supplier: Supplier, note: str, now: datetime) -> Entry:
+    """Return the supplier's own row of the posting."""
     subject = Subject("supplier", supplier.id)
-    return post(key, [transfer], unit=Unit.FEN, subject=subject, at=now, note=note)
+    post(key, [transfer], unit=Unit.FEN, subject=subject, at=now, note=note)
+    return Entry.objects.get(key=key, account_id=supplier.id)

@@ -16,14 +16,16 @@ pytestmark = pytest.mark.django_db
 
 
 def move(*transfers, key=None, unit=Unit.POINTS):
+    key = key or uuid4().hex
     with transaction.atomic():
-        return post(
-            key or uuid4().hex,
+        post(
+            key,
             [Transfer(*each, "test") for each in transfers],
             unit=unit,
             subject=Subject("test", uuid4()),
             at=timezone.now(),
         )
+    return list(Entry.objects.filter(key=key).order_by("leg"))
 
 
 def account(points=0, *, floor=0, unit=Unit.POINTS):
