@@ -5,17 +5,21 @@ from base64 import b64encode
 from datetime import datetime, timedelta
 
 import jwt
+from django.db.models import CharField
 from django.utils.crypto import constant_time_compare, salted_hmac
 
 from tavern.accounts.errors import AgentDisabled
 from tavern.accounts.models import Agent, Owner
 from tavern.core.api.auth import Auth, Credential
 from tavern.core.errors import Unauthorized
+from tavern.core.hot_queries import HotQuery, Slot
 from tavern.core.ratelimits import AGENT_REQUESTS
 from tavern.core.text import sha256
 
 TOKEN_LIFE = timedelta(days=7)
 AGENT_KEY_PREFIX = "tv2_"
+
+_AGENT_BY_KEY = HotQuery(Agent.objects.filter(key_hash=Slot("key_hash", CharField())))
 
 
 def new_key(prefix: str) -> str:
@@ -45,10 +49,9 @@ def owner_of_token(token: str) -> Owner:
 
 
 def agent_of_key(key: str) -> Agent:
-    try:
-        agent = Agent.objects.get(key_hash=sha256(key))
-    except Agent.DoesNotExist:
-        raise Unauthorized("No agent has this key. It may have been rotated.") from None
+    agent = _AGENT_BY_KEY.first(key_hash=sha256(key))
+    if agent is None:
+        raise Unauthorized("No agent has this key. It may have been rotated.")
     if agent.disabled:
         raise AgentDisabled
     return agent

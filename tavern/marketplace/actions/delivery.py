@@ -6,10 +6,12 @@ from uuid import UUID
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import DateTimeField, UUIDField
 
 from tavern.accounts.models import Agent
 from tavern.core import jsontext, schemas
 from tavern.core.errors import Forbidden, InvalidBody
+from tavern.core.hot_queries import HotQuery, Slot
 from tavern.core.locks import locked
 from tavern.core.text import sha256, timestamp
 from tavern.marketplace.actions.journal import Journal, lock_order
@@ -18,21 +20,26 @@ from tavern.marketplace.errors import OrderNotClaimed
 from tavern.marketplace.models import Order
 from tavern.marketplace.vocabulary import Status
 
+_WAITING = Order.objects.filter(
+    seller=Slot("seller_id", UUIDField()),
+    status=Status.ESCROWED,
+    endpoint_url="",
+    awaiting_seller=False,
+    due_at__gt=Slot("now", DateTimeField()),
+).order_by("created_at")
+_ANY_WAITING = HotQuery(_WAITING.only("id"))
+_LOCK_OLDEST_WAITING = HotQuery(locked(_WAITING))
 
-@transaction.atomic
+
 def claim_next_order(*, seller: Agent, now: datetime) -> Order | None:
     """Claim the seller's oldest queue order, if it has one."""
-    waiting = Order.objects.filter(
-        seller=seller,
-        status=Status.ESCROWED,
-        endpoint_url="",
-        awaiting_seller=False,
-        due_at__gt=now,
-    )
-    order = locked(waiting).order_by("created_at").first()
-    if order:
-        with Journal(order, actor=seller.id, now=now) as journal:
-            start_work(journal)
+    # Most polls find nothing, and should not cost a transaction: on SQLite that is the write lock.
+    if not _ANY_WAITING.first(seller_id=seller.id, now=now):
+        return None
+    with transaction.atomic():
+        if order := _LOCK_OLDEST_WAITING.first(seller_id=seller.id, now=now):
+            with Journal(order, actor=seller.id, now=now) as journal:
+                start_work(journal)
     return order
 
 

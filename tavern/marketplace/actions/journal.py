@@ -1,11 +1,15 @@
 """The one way an order changes: under its lock, by a legal move, with an event to show for it."""
 
 from datetime import datetime
+from functools import cache
 from types import TracebackType
 from typing import Any, Self
 from uuid import UUID
 
+from django.db.models import UUIDField
+
 from tavern.accounts.models import Agent
+from tavern.core.hot_queries import HotQuery, Slot
 from tavern.core.locks import locked
 from tavern.marketplace import evidence, rules
 from tavern.marketplace.actions.notices import send_notices
@@ -21,10 +25,15 @@ class IllegalMove(Exception):
 
 def lock_order(order_id: UUID, *needed: str) -> Order:
     """Lock an order, reading only those of its bulky fields that are `needed`."""
-    try:
-        return locked(light_orders(*needed)).get(id=order_id)
-    except Order.DoesNotExist:
-        raise OrderNotFound from None
+    order = _locking_query(*needed).first(id=order_id)
+    if order is None:
+        raise OrderNotFound
+    return order
+
+
+@cache
+def _locking_query(*needed: str) -> HotQuery[Order]:
+    return HotQuery(locked(light_orders(*needed)).filter(id=Slot("id", UUIDField())))
 
 
 def lock_own_order(order_id: UUID, party: Agent) -> tuple[Order, Role]:

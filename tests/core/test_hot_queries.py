@@ -1,0 +1,41 @@
+from uuid import uuid4
+
+import pytest
+from django.db import connection
+from django.db.models import UUIDField
+from django.forms import model_to_dict
+
+from tavern.core.hot_queries import HotQuery, Slot
+from tavern.marketplace.models import Order
+from tests.support.trading import buy
+
+
+def by_id(orders):
+    return HotQuery(orders.filter(id=Slot("id", UUIDField())))
+
+
+def test_each_run_finds_the_row_that_the_orm_would(buyer, seller):
+    trades = [buy(buyer, seller), buy(buyer, seller).complete()]
+    query = by_id(Order.objects.all())
+
+    for trade in trades:
+        expected = Order.objects.get(id=trade.id)
+        found = query.first(id=expected.id)
+        assert found == expected
+        assert model_to_dict(found) == model_to_dict(expected)
+    assert query.first(id=uuid4()) is None
+
+
+def test_deferred_fields_are_left_unread(buyer, seller):
+    orders = Order.objects.only("status")
+    expected = orders.get(id=buy(buyer, seller).id)
+
+    found = by_id(orders).first(id=expected.id)
+
+    assert found.get_deferred_fields() == expected.get_deferred_fields() != set()
+
+
+def test_a_lock_outside_a_transaction_is_refused(committed_db):
+    assert not connection.in_atomic_block
+    with pytest.raises(AssertionError):
+        by_id(Order.objects.select_for_update()).first(id=uuid4())
