@@ -4,24 +4,27 @@ Both happen on the event loop, so a slow or waiting client never occupies one of
 """
 
 import asyncio
-from collections.abc import Awaitable, Callable, MutableMapping
-from contextlib import suppress
+from collections.abc import Awaitable, Callable, Container
+from contextlib import nullcontext, suppress
 from string import punctuation
 from typing import Any
 from urllib.parse import quote_from_bytes
 
 from tavern.core import jsontext
+from tavern.core.api.views import body_limit
 from tavern.core.errors import PayloadTooLarge, Refusal, RequestTimeout
 from tavern.core.parking import SCOPE_KEY, Parking
+from tavern.core.request_threads import Message, RequestThreads, Scope
 
-Scope = MutableMapping[str, Any]
-Message = MutableMapping[str, Any]
 Receive = Callable[[], Awaitable[Message]]
 Send = Callable[[Message], Awaitable[None]]
 App = Callable[[Scope, Receive, Send], Awaitable[None]]
 
 BODY_SECONDS = 60
 DRAIN_SECONDS = 5
+# Polls that have just come queue for these alone, so that thousands of idle agents cannot keep
+# an order waiting. A poll that is woken goes straight on.
+POLL_THREADS = 2
 
 
 class HungUp(Exception):
@@ -29,9 +32,10 @@ class HungUp(Exception):
 
 
 class Gateway:
-    def __init__(self, django: App, body_limit: Callable[[str], int]) -> None:
-        self._django = django
-        self._body_limit = body_limit
+    def __init__(self, threads: RequestThreads, *, idle_polls: Container[str]) -> None:
+        """`idle_polls` are the paths at which agents with nothing to do wait."""
+        self._threads, self._idle_polls = threads, idle_polls
+        self._poll_turns = asyncio.Semaphore(POLL_THREADS)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         try:
@@ -41,11 +45,12 @@ class Gateway:
         except Refusal as refusal:
             await refuse(refusal, receive, send)
             return
-        parking = Parking()
-        try:
-            await self._answer(_for_wsgi(scope, body, parking), body, receive, send)
-        finally:
-            parking.leave()
+        if scope["method"] == "GET":
+            messages = await self._get(_for_wsgi(scope, b""), receive, send)
+        else:
+            messages = await self._threads.answer(_for_wsgi(scope, body), body, send)
+        for message in messages:
+            await send(message)
 
     async def _read_body(self, scope: Scope, receive: Receive) -> bytes:
         declared = int(dict(scope["headers"]).get(b"content-length", 0))
@@ -65,37 +70,27 @@ class Gateway:
             raise RequestTimeout from None
 
     def _check_size(self, size: int, scope: Scope) -> None:
-        if size > jsontext.MAX_BODY_BYTES and size > self._body_limit(scope["path"]):
+        if size > jsontext.MAX_BODY_BYTES and size > body_limit(scope["path"]):
             raise PayloadTooLarge
 
-    async def _answer(self, scope: Scope, body: bytes, receive: Receive, send: Send) -> None:
-        parking: Parking = scope[SCOPE_KEY]
-        held: list[Message] = []
-
-        async def replay_body() -> Message:
-            return {"type": "http.request", "body": body, "more_body": False}
-
-        async def send_or_hold(message: Message) -> None:
-            if parking.parked:
-                held.append(message)
-            else:
-                await send(message)
-
-        await self._django(scope, replay_body, send_or_hold)
-        if not parking.parked:
-            return
+    async def _get(self, scope: Scope, receive: Receive, send: Send) -> list[Message]:
+        """Answer a GET, whose view may ask to be parked."""
+        parking = scope[SCOPE_KEY] = Parking()
         hang_up: asyncio.Future[Any] = asyncio.ensure_future(receive())
         try:
+            async with self._poll_turns if scope["path"] in self._idle_polls else nullcontext():
+                if hang_up.done():
+                    return []
+                messages = await self._threads.answer(scope, b"", send)
             while parking.parked and await parking.wait(hang_up):
-                held.clear()
-                await self._django(scope, replay_body, send_or_hold)
+                messages = await self._threads.answer(scope, b"", send)
+            return messages
         finally:
             hang_up.cancel()
-        for message in held:
-            await send(message)
+            parking.leave()
 
 
-def _for_wsgi(scope: Scope, body: bytes, parking: Parking) -> Scope:
+def _for_wsgi(scope: Scope, body: bytes) -> Scope:
     """WSGI needs a length even for a chunked body, and a query string in ASCII."""
     framing = (b"content-length", b"transfer-encoding")
     headers = [
@@ -107,7 +102,6 @@ def _for_wsgi(scope: Scope, body: bytes, parking: Parking) -> Scope:
         **scope,
         "headers": [*headers, (b"content-length", b"%d" % len(body))],
         "query_string": quote_from_bytes(scope["query_string"], safe=punctuation).encode(),
-        SCOPE_KEY: parking,
     }
 
 

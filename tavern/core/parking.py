@@ -25,7 +25,7 @@ class Parking:
         self.parked = False
         self._loop = asyncio.get_running_loop()
         self._started = self._deadline = self._loop.time()
-        self._woken = asyncio.Event()
+        self._woken = self._loop.create_future()
         self._channel: str | None = None
 
     def listen(self, channel: str) -> None:
@@ -40,15 +40,15 @@ class Parking:
 
     async def wait(self, hang_up: asyncio.Future[Any]) -> bool:
         """Return whether the view should look again."""
-        if _closing.is_set():
+        if _closing.is_set() or self._loop.time() >= self._deadline:
             return False
-        woken = asyncio.ensure_future(self._woken.wait())
         timeout = self._deadline - self._loop.time()
-        await asyncio.wait([woken, hang_up], timeout=timeout, return_when=asyncio.FIRST_COMPLETED)
-        woken.cancel()
-        if hang_up.done() or _closing.is_set() or self._loop.time() >= self._deadline:
+        await asyncio.wait(
+            [self._woken, hang_up], timeout=timeout, return_when=asyncio.FIRST_COMPLETED
+        )
+        if hang_up.done() or _closing.is_set() or not self._woken.done():
             return False
-        self._woken.clear()
+        self._woken = self._loop.create_future()
         self.parked, self.resumed = False, True
         return True
 
@@ -57,7 +57,11 @@ class Parking:
             wakeups.stop_listening(self._channel, self._wake)
 
     def _wake(self) -> None:
-        self._loop.call_soon_threadsafe(self._woken.set)
+        self._loop.call_soon_threadsafe(self._note_news)
+
+    def _note_news(self) -> None:
+        if not self._woken.done():
+            self._woken.set_result(None)
 
 
 def parking_of(request: HttpRequest) -> Parking | None:

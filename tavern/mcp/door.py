@@ -15,7 +15,8 @@ from tavern.core.errors import (
     Unauthorized,
     Unavailable,
 )
-from tavern.core.gateway import BODY_SECONDS, App, Message, Receive, Scope, Send, refuse
+from tavern.core.gateway import BODY_SECONDS, App, Receive, Send, refuse
+from tavern.core.request_threads import Message, Scope
 
 PATH = "/mcp"
 
