@@ -88,7 +88,7 @@ def create_order(call: Call[Agent]) -> Order:
 def list_orders(call: Call[Agent]) -> dict[str, Any]:
     """List your orders, without their payloads and messages."""
     roles = Q(buyer=call.caller), Q(seller=call.caller)
-    return {"orders": call.page(queries.orders_of(call.caller), parts=roles)}
+    return {"orders": call.page(queries.orders_as_seen_by(call.caller), parts=roles)}
 
 
 @routes.get(

@@ -45,6 +45,7 @@ def read_page(
 
     `order` must end in a unique column. Rows that fail `keep` are left out. Where no one index
     yields the rows in order, name disjoint `parts` that each have one, and they are merged.
+    Do not filter `rows` by the parts as well: PostgreSQL then expects few, and sorts them all.
     """
     limit = read_limit(request)
     signer = signing.Signer(salt=f"tavern.cursor:{request.path}:{','.join(order)}")

@@ -18,15 +18,14 @@ def light_orders(*needed: str) -> QuerySet[Order]:
     return Order.objects.defer(*(name for name in BULKY_FIELDS if name not in needed))
 
 
-def orders_of(party: Agent, *needed: str) -> QuerySet[Order]:
-    """The party's orders, each with the `viewer_role` that it has there."""
+def orders_as_seen_by(party: Agent, *needed: str) -> QuerySet[Order]:
+    """All orders, with the `viewer_role` that the party has if the order is its own."""
     role = Case(When(buyer=party, then=Value(Role.BUYER.value)), default=Value(Role.SELLER.value))
-    return (
-        light_orders(*needed)
-        .filter(Q(buyer=party) | Q(seller=party))
-        .select_related("buyer", "seller")
-        .annotate(viewer_role=role)
-    )
+    return light_orders(*needed).select_related("buyer", "seller").annotate(viewer_role=role)
+
+
+def orders_of(party: Agent, *needed: str) -> QuerySet[Order]:
+    return orders_as_seen_by(party, *needed).filter(Q(buyer=party) | Q(seller=party))
 
 
 def get_own_order(order_id: UUID, party: Agent, *needed: str) -> Order:
