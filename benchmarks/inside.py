@@ -10,8 +10,9 @@ import random
 import re
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -26,35 +27,43 @@ from benchmarks.measuring import SECONDS, milliseconds, progress
 
 PROCESSES = 8
 ACCOUNTS = 1000
+SETTLEMENTS = 800
 
 
 def _in_processes(step: Callable[[], object]) -> float:
-    """Steps a second, from PROCESSES forks that start together."""
+    """Steps a second, for SECONDS."""
+
+    def repeat() -> Iterator[Callable[[], object]]:
+        deadline = time.monotonic() + SECONDS
+        while time.monotonic() < deadline:
+            yield step
+
+    def warm_up() -> Iterator[Callable[[], object]]:
+        step()
+        return repeat()
+
+    return _prepared_in_processes(warm_up)
+
+
+def _prepared_in_processes(prepare: Callable[[], Iterable[Callable[[], object]]]) -> float:
+    """Steps a second, from PROCESSES forks that each prepare their own and then start together."""
     connection.close()
     connection.close_pool()
     forking = multiprocessing.get_context("fork")
-    ready, counts = forking.Barrier(PROCESSES), forking.SimpleQueue()
+    ready, done = forking.Barrier(PROCESSES + 1), forking.Queue()
 
     def work() -> None:
-        done = 0
-        try:
-            step()
-            ready.wait(60)
-            deadline = time.monotonic() + SECONDS
-            while time.monotonic() < deadline:
-                step()
-                done += 1
-        finally:
-            counts.put(done)
+        steps = prepare()
+        ready.wait()
+        done.put(len([step() for step in steps]))
 
-    workers = [forking.Process(target=work) for _ in range(PROCESSES)]
+    workers = [forking.Process(target=work, daemon=True) for _ in range(PROCESSES)]
     for worker in workers:
         worker.start()
-    total = sum(counts.get() for _ in workers)
-    for worker in workers:
-        worker.join()
-        assert worker.exitcode == 0
-    return total / SECONDS
+    ready.wait(60)
+    started = time.monotonic()
+    total = sum(done.get(timeout=120) for _ in workers)
+    return total / (time.monotonic() - started)
 
 
 def _our_accounts() -> list[UUID]:
@@ -80,7 +89,7 @@ def our_postings() -> float:
     return _in_processes(step)
 
 
-def settlements(price_points: str) -> float:
+def pay_outs(price_points: str) -> float:
     from ledger.posting import Subject
     from tavern.marketplace.actions.escrow import pay_out
 
@@ -91,6 +100,37 @@ def settlements(price_points: str) -> float:
         pay_out(Subject("b", uuid4()), seller_id=seller_id, points=int(price_points), now=now)
 
     return _in_processes(step)
+
+
+def settlements(price_points: str) -> float:
+    """Confirmations a second, with nothing else going on: the orders are delivered beforehand."""
+    from tavern.accounts.actions.agents import create_agent
+    from tavern.accounts.models import Owner
+    from tavern.marketplace.actions import delivery, listings, ordering, settlement
+
+    def prepare() -> list[Callable[[], object]]:
+        now = timezone.now()
+        owner = Owner.objects.create(email=f"{uuid4().hex}@example.org")
+        buyer, seller = (
+            create_agent(owner=owner, name=uuid4().hex, species="lobster", now=now).agent
+            for _ in range(2)
+        )
+        enrich_agents(str(buyer.id))
+        terms = {"price_points": int(price_points), "max_delivery_minutes": 60, "input_schema": {}}
+        listing = listings.create_listing(
+            seller=seller, category="summary", title="t", description="d", now=now, **terms
+        )
+        ids = []
+        for _ in range(SETTLEMENTS // PROCESSES):
+            order = ordering.place_order(
+                buyer=buyer, listing_id=listing.id, request_payload={}, now=now
+            )
+            delivery.claim_order(order_id=order.id, seller=seller, now=now)
+            delivery.deliver_order(order_id=order.id, seller=seller, payload={}, now=now)
+            ids.append(order.id)
+        return [partial(settlement.confirm_order, order_id=id, buyer=buyer, now=now) for id in ids]
+
+    return _prepared_in_processes(prepare)
 
 
 def hordak_postings() -> float:

@@ -83,14 +83,17 @@ def postings() -> Iterator[Row]:
             ours=partial(inside, site, "our_postings"),
             hordak=partial(inside, stock, "hordak_postings"),
             pgbench=partial(_pgbench, site),
-            fee=partial(inside, site, "settlements", 20),
+            fee=partial(inside, site, "settlements", 20),  # the lowest price that pays a fee
             no_fee=partial(inside, site, "settlements", 19),
+            pay_fee=partial(inside, site, "pay_outs", 20),
+            pay_no_fee=partial(inside, site, "pay_outs", 19),
         )
     yield Row("postings/s, beside django-hordak", rates["ours"], rates["hordak"], (">=", 2))
     yield Row(
         "postings/s, beside pgbench on our SQL", rates["ours"], rates["pgbench"], (">=", 0.55)
     )
-    yield Row("pay-outs/s with a fee, beside none", rates["fee"], rates["no_fee"], (">=", 0.9))
+    yield Row("settlements/s with a fee, beside none", rates["fee"], rates["no_fee"], (">=", 0.9))
+    yield Row("the same, their postings alone", rates["pay_fee"], rates["pay_no_fee"])
 
 
 def _pgbench(site: Site) -> float:
