@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from uuid import UUID, uuid4
 
 from django.db import IntegrityError, connection, transaction
+from django.db.backends.utils import CursorWrapper
 
 from ledger.chart import PLATFORM_ACCOUNTS
 from ledger.models import Account, Unit
@@ -75,51 +76,49 @@ def post(
     for account_id, delta, _ in legs:
         net[account_id] += delta
 
-    running = {}
-    for account_id in sorted(net):
-        if account_id not in PLATFORM_ACCOUNTS:
-            running[account_id] = _move(account_id, net[account_id], unit) - net[account_id]
-        elif PLATFORM_ACCOUNTS[account_id].unit != unit:
-            raise ValueError(f"Account {account_id} does not hold {unit}.")
-
     shared = (key, subject.type, subject.id.hex, note, connection.ops.adapt_datetimefield_value(at))
-    rows = []
-    for leg, (account_id, delta, reason) in enumerate(legs):
-        if account_id in running:
-            running[account_id] += delta
-        balance_after = running.get(account_id)
-        rows.append((uuid4().hex, leg, account_id.hex, delta, balance_after, str(reason), *shared))
-    try:
-        _insert(rows)
-    except IntegrityError as error:
-        raise AlreadyPosted(key) from error
+    with connection.cursor() as cursor:
+        running = {}
+        for account_id, delta in sorted(net.items()):
+            if account_id not in PLATFORM_ACCOUNTS:
+                running[account_id] = _move(cursor, account_id, delta, unit) - delta
+            elif PLATFORM_ACCOUNTS[account_id].unit != unit:
+                raise ValueError(f"Account {account_id} does not hold {unit}.")
+
+        rows = []
+        for leg, (account_id, delta, reason) in enumerate(legs):
+            if account_id in running:
+                running[account_id] += delta
+            after = running.get(account_id)
+            rows.append((uuid4().hex, leg, account_id.hex, delta, after, str(reason), *shared))
+        try:
+            _insert(cursor, rows)
+        except IntegrityError as error:
+            raise AlreadyPosted(key) from error
 
 
-def _insert(rows: Sequence[tuple[Any, ...]]) -> None:
+def _insert(cursor: CursorWrapper, rows: Sequence[tuple[Any, ...]]) -> None:
     """One statement, written out: `bulk_create` takes longer to compose it than it takes to run."""
     if not rows:
         return
     placeholders = f"({', '.join(['%s'] * len(rows[0]))})"
-    with connection.cursor() as cursor:
-        cursor.execute(
-            "INSERT INTO ledger_entry (id, leg, account_id, delta, balance_after, reason,"
-            " key, subject_type, subject_id, note, created_at)"
-            f" VALUES {', '.join([placeholders] * len(rows))}",
-            [value for row in rows for value in row],
-        )
+    cursor.execute(
+        "INSERT INTO ledger_entry (id, leg, account_id, delta, balance_after, reason,"
+        " key, subject_type, subject_id, note, created_at)"
+        f" VALUES {', '.join([placeholders] * len(rows))}",
+        [value for row in rows for value in row],
+    )
 
 
-def _move(account_id: UUID, delta: int, unit: Unit) -> int:
+def _move(cursor: CursorWrapper, account_id: UUID, delta: int, unit: Unit) -> int:
     """Lock, test and change a balance in one statement, and return the new balance."""
-    with connection.cursor() as cursor:
-        cursor.execute(
-            "UPDATE ledger_account SET balance = balance + %(delta)s"
-            " WHERE id = %(id)s AND unit = %(unit)s"
-            " AND (floor IS NULL OR balance + %(delta)s >= floor) RETURNING balance",
-            {"delta": delta, "id": account_id.hex, "unit": unit.value},
-        )
-        row = cursor.fetchone()
-    if row:
+    cursor.execute(
+        "UPDATE ledger_account SET balance = balance + %(delta)s"
+        " WHERE id = %(id)s AND unit = %(unit)s"
+        " AND (floor IS NULL OR balance + %(delta)s >= floor) RETURNING balance",
+        {"delta": delta, "id": account_id.hex, "unit": unit.value},
+    )
+    if row := cursor.fetchone():
         return int(row[0])
     if Account.objects.filter(id=account_id, unit=unit).exists():
         raise InsufficientFunds(account_id)

@@ -3,10 +3,11 @@
 The ORM spends twice as long composing a look-up by key as running it.
 """
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, Generic, TypeVar
 
-from django.db import connection
+from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.models import Expression, Field, Model, QuerySet
 
 Row = TypeVar("Row", bound=Model)
@@ -54,3 +55,20 @@ class HotQuery(Generic[Row]):
         columns = [column for column, *_ in compiler.select]
         names = [column.target.attname for column in columns]
         return compiler, sql, parameters, names, compiler.get_converters(columns)
+
+
+def append(rows: Sequence[Row]) -> None:
+    """Insert rows of one model with less work than `bulk_create`, leaving their keys unread."""
+    if not rows:
+        return
+    meta, database = rows[0]._meta, connections[DEFAULT_DB_ALIAS]
+    fields = [field for field in meta.concrete_fields if field is not meta.auto_field]
+    columns = ", ".join(f'"{field.column}"' for field in fields)
+    placeholders = ", ".join([f"({', '.join(['%s'] * len(fields))})"] * len(rows))
+    values = [
+        field.get_db_prep_save(getattr(row, field.attname), database)
+        for row in rows
+        for field in fields
+    ]
+    with database.cursor() as cursor:
+        cursor.execute(f"INSERT INTO {meta.db_table} ({columns}) VALUES {placeholders}", values)

@@ -9,7 +9,7 @@ from uuid import UUID
 from django.db.models import UUIDField
 
 from tavern.accounts.models import Agent
-from tavern.core.hot_queries import HotQuery, Slot
+from tavern.core.hot_queries import HotQuery, Slot, append
 from tavern.core.locks import locked
 from tavern.marketplace import evidence, rules
 from tavern.marketplace.actions.notices import send_notices
@@ -99,7 +99,7 @@ class Journal:
             order.save(force_insert=True)
         else:
             order.save(update_fields=self._changed)
-        OrderEvent.objects.bulk_create(self._events)
+        append(self._events)
         send_notices(
             [
                 Notice(

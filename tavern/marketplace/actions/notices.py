@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from uuid import UUID
 
 from tavern.core import wakeups
+from tavern.core.hot_queries import append
 from tavern.marketplace.models import Notice
 
 
@@ -17,5 +18,5 @@ def inbox_channel(agent_id: UUID) -> str:
 
 def send_notices(notices: Sequence[Notice]) -> None:
     if notices:
-        Notice.objects.bulk_create(notices)
+        append(notices)
         wakeups.wake(*{inbox_channel(notice.agent_id) for notice in notices})
