@@ -53,6 +53,7 @@ def _furnish(site: Site, orders: int) -> dict[str, Callable[[], float]]:
         "the feed": get(agent, "/v1/market/feed"),
         "a supplier's orders": get(shop.key, f"{shop.path}/orders"),
         "a listing search for a rare word": get(agent, "/v1/listings?q=c4ca4238"),
+        "a listing search for a two-character word": get(agent, "/v1/listings?q=珊瑚"),
         "an action search": get(agent, "/v1/relay/actions?q=宴席"),
         "余额与流水": get(site.market, f"{office}/balance/"),
         "争议": get(site.market, f"{office}/disputes/"),

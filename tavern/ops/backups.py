@@ -52,9 +52,9 @@ def read_backup(source: Path) -> None:
         _unpack(source, snapshot, keys)
         _adopt_keys(keys)
         if connection.vendor == "postgresql":
-            _run(
-                "pg_restore", "--single-transaction", "--no-owner", "--no-privileges", str(snapshot)
-            )
+            # The one comment is pg_trgm's, which another role may have installed and so own.
+            as_any_role = ("--no-owner", "--no-privileges", "--no-comments")
+            _run("pg_restore", "--single-transaction", *as_any_role, str(snapshot))
         else:
             _copy_sqlite(snapshot, connection.settings_dict["NAME"])
 

@@ -1,7 +1,10 @@
 from uuid import uuid4
 
 import pytest
+from django.db import connection
 
+from tavern.marketplace.models import Listing
+from tavern.marketplace.queries.listings import matching
 from tests.support.api import answer, fault_paths, refusal
 from tests.support.trading import LISTING, buy, list_service, post_order
 
@@ -56,6 +59,20 @@ def test_filters_narrow_the_list(market, seller, stranger):
         ({"maxPrice": 10**30}, ["100% FAST", "英译中"]),
     ]:
         assert titles(market, **query) == expected, query
+
+
+@pytest.mark.production
+def test_a_word_is_found_from_the_index(seller):
+    for title in ("Fast 英译中", "Slow", "Breakfast"):
+        list_service(seller, title=title)
+    with connection.cursor() as cursor:
+        cursor.execute("SET enable_seqscan = off")  # three rows are quicker to scan
+        found = matching(Listing.objects.all(), "FAST")
+        plan, matches = found.explain(), {listing.title for listing in found}
+        cursor.execute("RESET enable_seqscan")
+
+    assert "Index Scan on listing_text" in plan
+    assert matches == {"Fast 英译中", "Breakfast"}
 
 
 @pytest.mark.parametrize("status", ["paused", "delisted"])
