@@ -7,7 +7,7 @@ import django
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
-from django.db import OperationalError
+from django.db import DatabaseError
 
 from tavern.ops.migrating import migrate
 
@@ -22,6 +22,6 @@ def main() -> None:
         execute_from_command_line(sys.argv)
     except ImproperlyConfigured as error:
         sys.exit(f"tavern-server: {error}")
-    except OperationalError as error:
+    except DatabaseError as error:
         cause = " ".join(str(error).split())
         sys.exit(f"tavern-server: cannot use the database (see DATABASE_URL): {cause}")
