@@ -1,6 +1,6 @@
-"""Queries that nearly every request makes, composed once.
+"""The look-ups and inserts that nearly every request makes, with less of the ORM's work.
 
-The ORM spends twice as long composing a look-up by key as running it.
+It spends twice as long composing a look-up by key as running it.
 """
 
 from collections.abc import Sequence

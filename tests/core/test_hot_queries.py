@@ -4,9 +4,10 @@ import pytest
 from django.db import connection
 from django.db.models import UUIDField
 from django.forms import model_to_dict
+from django.utils import timezone
 
-from tavern.core.hot_queries import HotQuery, Slot
-from tavern.marketplace.models import Order
+from tavern.core.hot_queries import HotQuery, Slot, append
+from tavern.marketplace.models import Order, OrderEvent
 from tests.support.trading import buy
 
 
@@ -39,3 +40,15 @@ def test_a_lock_outside_a_transaction_is_refused(committed_db):
     assert not connection.in_atomic_block
     with pytest.raises(AssertionError):
         by_id(Order.objects.select_for_update()).first(id=uuid4())
+
+
+@pytest.mark.corrupts_the_books  # these events are no part of the chain
+def test_appended_rows_read_back_as_they_were_given(buyer, seller):
+    order_id, text = buy(buyer, seller).id, "100%s '); -- 珊瑚"
+    common = {"order_id": order_id, "type": "chat", "at": timezone.now(), "hash": "h"}
+    given = [common | {"seq": seq, "data": {"text": text, "n": seq}} for seq in (8, 9)]
+
+    append([OrderEvent(**each) for each in given])
+
+    stored = OrderEvent.objects.filter(seq__gte=8).order_by("id").values(*given[0])
+    assert [each | {"order_id": str(each["order_id"])} for each in stored] == given
