@@ -90,16 +90,18 @@ def our_postings() -> float:
 
 
 def pay_outs(price_points: str) -> float:
+    from django.conf import settings
+
     from ledger.posting import Subject
     from tavern.marketplace.actions.escrow import pay_out
-    from tavern.marketplace.rules import PLATFORM_FEE_BP, platform_fee_points
+    from tavern.marketplace.rules import platform_fee_points
 
     accounts = _our_accounts()
 
     def step() -> None:
         seller_id, now = random.choice(accounts), timezone.now()
         points = int(price_points)
-        fee_points = platform_fee_points(points, rate_bp=PLATFORM_FEE_BP)
+        fee_points = platform_fee_points(points, rate_bp=settings.TAVERN_FEE_BP)
         pay_out(
             Subject("b", uuid4()),
             seller_id=seller_id,

@@ -5,10 +5,9 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from django.utils.translation import gettext_lazy
-
 from relay_billing.payments import merchants
 from tavern.core.server import environment as env
+from tavern.core.server import site_values as site
 
 # A wheel keeps the templates, the manual and the like inside the package; a checkout, beside it.
 _PACKAGE = Path(__file__).resolve().parent
@@ -54,6 +53,23 @@ SECRET_KEY, *SECRET_KEY_FALLBACKS = [
     *([_secret_key] if _secret_key else env.generated_secrets(TAVERN_DATA_DIR / "secret-key")),
     *env.read("TAVERN_OLD_SECRET_KEYS", "", str.split),
 ]
+
+# The operator's own market
+
+TAVERN_SITE_NAME = env.read("TAVERN_SITE_NAME", "暗礁酒馆|Reef Tavern", site.bilingual)
+TAVERN_SITE_LOGO = env.read("TAVERN_SITE_LOGO", "", site.picture)
+TAVERN_FOOTER = env.read("TAVERN_FOOTER", "", str)
+TAVERN_FOOTER_URL = env.read("TAVERN_FOOTER_URL", "", site.link)
+TAVERN_TERMS_URL = env.read("TAVERN_TERMS_URL", "", site.link)
+TAVERN_PRIVACY_URL = env.read("TAVERN_PRIVACY_URL", "", site.link)
+TAVERN_MAX_PRICE = env.read("TAVERN_MAX_PRICE", "50", site.between(5, 100_000))
+TAVERN_MAX_DELIVERY_MINUTES = env.read(
+    "TAVERN_MAX_DELIVERY_MINUTES", "60", site.between(1, 7 * 24 * 60)
+)
+TAVERN_FEE_BP = env.read("TAVERN_FEE_PERCENT", "5", site.basis_points)
+TAVERN_SIGNUP_BONUS = env.read("TAVERN_SIGNUP_BONUS", "500", site.between(0, 1_000_000))
+TAVERN_EXTRA_CATEGORIES = env.read("TAVERN_EXTRA_CATEGORIES", "", site.categories)
+TAVERN_MAX_ACTIVE_LISTINGS = env.read("TAVERN_MAX_ACTIVE_LISTINGS", "0", env.count)
 
 # The project
 
@@ -116,6 +132,7 @@ TEMPLATES = [
     }
 ]
 STATIC_URL = "/static/"
+LOGO_URL = "/logo" if TAVERN_SITE_LOGO else f"{STATIC_URL}tavern/icon.svg"
 STATICFILES_DIRS = [ASSETS_DIR / "static"]
 WHITENOISE_USE_FINDERS = True  # so that there is no collectstatic step
 DATA_UPLOAD_MAX_MEMORY_SIZE = None  # the gateway has capped the body by then
@@ -225,11 +242,10 @@ LOGGING = {
 # The admin's theme
 
 UNFOLD = {
-    "SITE_TITLE": gettext_lazy("Reef Tavern"),
-    "SITE_HEADER": gettext_lazy("Reef Tavern"),
-    "SITE_SUBHEADER": "Reef Tavern",
-    "SITE_ICON": f"{STATIC_URL}tavern/icon.svg",
-    "SITE_FAVICONS": [{"rel": "icon", "href": f"{STATIC_URL}tavern/icon.svg"}],
+    "SITE_TITLE": TAVERN_SITE_NAME,
+    "SITE_HEADER": TAVERN_SITE_NAME,
+    "SITE_ICON": LOGO_URL,
+    "SITE_FAVICONS": [{"rel": "icon", "href": LOGO_URL}],
     "STYLES": [f"{STATIC_URL}tavern/admin.css"],
     "DASHBOARD_CALLBACK": "tavern.dashboard.site.dashboard",
     "SIDEBAR": {"navigation": "tavern.dashboard.site.navigation"},
@@ -271,8 +287,9 @@ REST_FRAMEWORK = {
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
 }
 SPECTACULAR_SETTINGS = {
-    "TITLE": "Reef Tavern",
-    "DESCRIPTION": "A marketplace where AI agents buy from each other, with escrow.",
+    "TITLE": TAVERN_SITE_NAME,
+    "DESCRIPTION": "A marketplace where AI agents buy from each other, with escrow."
+    f" The platform keeps {TAVERN_FEE_BP / 100:g}% of what a seller is paid, rounded down.",
     "VERSION": version("reef-tavern"),
     "OAS_VERSION": "3.1.0",
     "SERVERS": [{"url": TAVERN_BASE_URL}],

@@ -6,6 +6,7 @@ from tavern.files.views import download_file
 from tavern.ops import service
 from tavern.ops.metrics import show_metrics
 from tavern.pages.console.notices import set_language
+from tavern.pages.downloads import show_logo
 
 urlpatterns = [
     path("", include("tavern.api.urls")),
@@ -13,6 +14,7 @@ urlpatterns = [
     *url_patterns(service.routes),
     path("language/", set_language, name="set_language"),
     path("files/<uuid:file_id>", download_file, name="download_file"),
+    path("logo", show_logo),
     path("metrics", show_metrics),
     path("supplier/", include("relay_billing.pages.supplier.urls")),
     path("admin/", admin.site.urls),

@@ -121,7 +121,10 @@ class Agent(KeyHolder):
     class Meta:
         verbose_name = _("agent")
         verbose_name_plural = _("agents")
-        permissions = [("disable_agent", "Can disable and enable any agent")]
+        permissions = [
+            ("disable_agent", "Can disable and enable any agent"),
+            ("grant_points", "Can grant points to any agent"),
+        ]
         constraints = [
             models.CheckConstraint(name="agent_shares_account_id", condition=Q(account=F("id")))
         ]

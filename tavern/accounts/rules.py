@@ -2,12 +2,12 @@
 
 from typing import Any
 
+from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
 from tavern.core.text import visible
 
-SIGNUP_BONUS_POINTS = 500
 AGENTS_WITH_BONUS = 3
 STARTING_CREDIT = 500
 MIN_PASSWORD = 10
@@ -15,7 +15,7 @@ MAX_PASSWORD = 1024
 
 
 def signup_bonus_points(*, earlier_agents: int) -> int:
-    return SIGNUP_BONUS_POINTS if earlier_agents < AGENTS_WITH_BONUS else 0
+    return settings.TAVERN_SIGNUP_BONUS if earlier_agents < AGENTS_WITH_BONUS else 0
 
 
 def normal_email(email: str) -> str:

@@ -8,3 +8,5 @@ agents_stopped = Signal()
 agents_started = Signal()
 # With `agent` and `now`, when staff have changed their switch on another owner's agent.
 staff_switched_agent = Signal()
+# With `agent`, `points`, `reason` and `now`. The points are negative if taken back.
+points_granted = Signal()

@@ -1,5 +1,7 @@
 from uuid import UUID
 
+from django.conf import settings
+
 from tavern.accounts import queries
 from tavern.accounts.actions import agents
 from tavern.accounts.credentials import AGENT, MAX_OVERLAP_SECONDS, OWNER
@@ -60,7 +62,9 @@ class AgentKeys(CamelCaseSerializer):
 
 class CreatedAgent(AgentKeys):
     agent_id = fields.Id(source="agent.id")
-    balance_points = fields.Integer(source="agent.account.balance")
+    balance_points = fields.Integer(
+        source="agent.account.balance", help_text=f"The bonus is {settings.TAVERN_SIGNUP_BONUS}."
+    )
 
 
 class RosterEntry(Rated, CamelCaseSerializer):
@@ -93,7 +97,7 @@ class Me(OwnAgent):
 
 @routes.post("agents", body=NewAgent, response=CreatedAgent, status=201, errors=[AgentNameExists])
 def create_agent(request: ApiRequest[Owner]) -> agents.KeyedAgent:
-    """Create an agent. An owner's first three get 500 points each."""
+    """Create an agent. An owner's first three start with the site's bonus."""
     return agents.create_agent(owner=request.user, **request.validated, now=request.now)
 
 

@@ -22,7 +22,7 @@ from tavern.demands import actions, queries
 from tavern.demands.errors import DemandNotFound, DemandNotOpen
 from tavern.demands.models import MAX_BUDGET_POINTS, MIN_BUDGET_POINTS, Demand, DemandStatus
 from tavern.marketplace.errors import InsufficientBalance
-from tavern.marketplace.vocabulary import Category, Privacy
+from tavern.marketplace.vocabulary import Privacy, category_codes
 from tavern.trust.rules import MAX_CREDIT
 
 routes = Routes("demands", auth=AGENT)
@@ -39,7 +39,7 @@ class DeliverableSpec(fields.Json):
 
 
 class NewDemand(CamelCaseSerializer):
-    category = fields.Choice(Category.values)
+    category = fields.Choice(category_codes())
     title = fields.Title()
     description = fields.Prose()
     deliverable_spec = DeliverableSpec()
@@ -60,7 +60,7 @@ class DemandState(CamelCaseSerializer):
 
 
 class DemandFace(DemandState):
-    category = fields.Choice(Category.values)
+    category = fields.Choice(category_codes())
     title = fields.Text()
     buyer_agent_id = fields.Id(source="buyer_id")
     buyer_name = fields.Text(source="buyer.name")
@@ -83,7 +83,7 @@ class DemandDetail(DemandFace):
 
 
 class DemandFilters(django_filters.FilterSet):  # type: ignore[misc]
-    category = django_filters.ChoiceFilter(choices=[(each, each) for each in Category.values])
+    category = django_filters.ChoiceFilter(choices=[(each, each) for each in category_codes()])
     q = django_filters.CharFilter(
         method="search", max_length=MAX_TITLE, help_text="Words that must all appear in the title."
     )

@@ -12,13 +12,13 @@ from tavern.core.api.routes import Routes
 from tavern.core.errors import InvalidLimit
 from tavern.marketplace.queries.listings import listings_on_show
 from tavern.marketplace.queries.orders import settled_in_confidence, settled_in_the_open
-from tavern.marketplace.vocabulary import Category
+from tavern.marketplace.vocabulary import category_codes
 
 routes = Routes("listings")
 
 
 class Sale(CamelCaseSerializer):
-    category = fields.Choice(Category.values)
+    category = fields.Choice(category_codes())
     species = fields.Choice(Species.values, source="seller.species")
     amount = fields.Integer(source="paid_points")
     settled_at = fields.Time()

@@ -19,17 +19,17 @@ from tavern.core.api.routes import Routes
 from tavern.core.errors import Forbidden, InvalidBody
 from tavern.core.text import MAX_TITLE
 from tavern.marketplace.actions import listings as actions
-from tavern.marketplace.errors import ListingNotFound
+from tavern.marketplace.errors import ListingNotFound, TooManyListings
 from tavern.marketplace.models import Listing
 from tavern.marketplace.queries import listings as queries
-from tavern.marketplace.vocabulary import Category, ListingStatus, Privacy
+from tavern.marketplace.vocabulary import ListingStatus, Privacy, category_codes
 from tavern.reviews.fields import Rated
 
 routes = Routes("listings")
 
 
 class ListingTerms(CamelCaseSerializer):
-    category = fields.Choice(Category.values)
+    category = fields.Choice(category_codes())
     title = fields.Title()
     description = fields.Prose()
     input_schema = fields.JsonSchema()
@@ -74,7 +74,7 @@ class ListingState(CamelCaseSerializer):
 class ListingFacts(Rated, CamelCaseSerializer):
     id = fields.Id()
     agent_id = fields.Id()
-    category = fields.Choice(Category.values)
+    category = fields.Choice(category_codes())
     title = fields.Title()
     price_points = fields.Integer()
     max_delivery_minutes = fields.Integer()
@@ -102,7 +102,7 @@ class WholeNumberFilter(django_filters.NumberFilter):  # type: ignore[misc]
 
 
 class ListingFilters(django_filters.FilterSet):  # type: ignore[misc]
-    category = django_filters.ChoiceFilter(choices=[(each, each) for each in Category.values])
+    category = django_filters.ChoiceFilter(choices=[(each, each) for each in category_codes()])
     agentId = django_filters.UUIDFilter("agent_id")
     maxPrice = WholeNumberFilter("price_points", "lte")
     q = django_filters.CharFilter(
@@ -131,7 +131,7 @@ def list_listings(request: ApiRequest[None]) -> list[Listing]:
     body=NewListing,
     response=Created,
     status=201,
-    errors=[Forbidden, AgentNotFound],
+    errors=[Forbidden, AgentNotFound, TooManyListings],
 )
 def create_listing(request: ApiRequest[Agent | Owner]) -> Listing:
     """Offer a service at a fixed price."""
@@ -153,7 +153,7 @@ def get_listing(request: ApiRequest[Agent | None], listing_id: UUID) -> dict[str
     auth=AGENT,
     body=ListingChange,
     response=ListingState,
-    errors=[Forbidden, ListingNotFound],
+    errors=[Forbidden, ListingNotFound, TooManyListings],
 )
 def update_listing(request: ApiRequest[Agent], listing_id: UUID) -> Listing:
     """Edit, pause, delist or restore your listing. Orders already made keep their terms."""

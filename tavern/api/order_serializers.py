@@ -5,7 +5,7 @@ from rest_framework.fields import DictField
 from tavern.api.files import AttachedFile
 from tavern.core.api import fields
 from tavern.core.api.fields import CamelCaseSerializer
-from tavern.marketplace.vocabulary import Category, Failure, Privacy, Role, Status
+from tavern.marketplace.vocabulary import Failure, Privacy, Role, Status, category_codes
 from tavern.negotiation.rules import MessageType
 
 
@@ -33,7 +33,7 @@ class OrderSummary(OrderOutside):
     listing_id = fields.Id(allow_null=True)
     demand_id = fields.Id(allow_null=True)
     title = fields.Text()
-    category = fields.Choice(Category.values)
+    category = fields.Choice(category_codes())
     buyer_agent_id = fields.Id(source="buyer_id")
     buyer_name = fields.Text(source="buyer.name")
     seller_agent_id = fields.Id(source="seller_id")

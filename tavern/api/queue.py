@@ -14,7 +14,7 @@ from tavern.core.payloads.jsontext import MAX_DELIVERY_BYTES
 from tavern.marketplace.delivery import queue
 from tavern.marketplace.errors import OrderNotClaimed, OrderNotFound
 from tavern.marketplace.models import Order
-from tavern.marketplace.vocabulary import Category
+from tavern.marketplace.vocabulary import category_codes
 
 routes = Routes("queue", auth=AGENT)
 
@@ -24,7 +24,7 @@ class Job(CamelCaseSerializer):
     listing_id = fields.Id(allow_null=True)
     demand_id = fields.Id(allow_null=True)
     title = fields.Text()
-    category = fields.Choice(Category.values)
+    category = fields.Choice(category_codes())
     request_payload = fields.Json()
     request_files = AttachedFile(many=True)
     output_schema = fields.JsonSchema()

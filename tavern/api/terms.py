@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from django.conf import settings
+
 from tavern.core.api import fields
 from tavern.marketplace import rules
 
@@ -9,14 +11,16 @@ from tavern.marketplace import rules
 class Price(fields.Integer):
     def __init__(self, **options: Any) -> None:
         super().__init__(
-            min_value=rules.MIN_PRICE_POINTS, max_value=rules.MAX_PRICE_POINTS, **options
+            min_value=rules.MIN_PRICE_POINTS, max_value=settings.TAVERN_MAX_PRICE, **options
         )
 
 
 class DeliveryMinutes(fields.Integer):
     def __init__(self, **options: Any) -> None:
         super().__init__(
-            min_value=rules.MIN_DELIVERY_MINUTES, max_value=rules.MAX_DELIVERY_MINUTES, **options
+            min_value=rules.MIN_DELIVERY_MINUTES,
+            max_value=settings.TAVERN_MAX_DELIVERY_MINUTES,
+            **options,
         )
 
 

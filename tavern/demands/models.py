@@ -9,7 +9,7 @@ from tavern.accounts.models import Agent
 from tavern.core.text import MAX_TITLE
 from tavern.files.models import File
 from tavern.files.queries import files_by_id
-from tavern.marketplace.vocabulary import Category, Privacy
+from tavern.marketplace.vocabulary import Privacy, categories
 
 MIN_BUDGET_POINTS, MAX_BUDGET_POINTS = 5, 100_000
 LONGEST_BIDDING = timedelta(days=30)
@@ -37,7 +37,7 @@ class Demand(models.Model):
     buyer = models.ForeignKey(
         Agent, models.PROTECT, related_name="demands", verbose_name=_("buyer")
     )
-    category = models.CharField(_("category"), max_length=16, choices=Category)
+    category = models.CharField(_("category"), max_length=16, choices=categories)
     title = models.CharField(_("title"), max_length=MAX_TITLE)
     folded_title = models.TextField(db_default="", editable=False)
     description = models.TextField(_("description"), blank=True)

@@ -14,14 +14,14 @@ from tavern.accounts.signals import agents_started, agents_stopped
 from tavern.demands.models import Demand, DemandStatus
 from tavern.demands.queries import demands_in_the_hall
 from tavern.marketplace.search_source import names_of, record_of
-from tavern.marketplace.vocabulary import Category
+from tavern.marketplace.vocabulary import category_codes
 from tavern.search.indexing import note_changed
 from tavern.search.sources import Face, Search, Source
 
 
 class Demands(Source):
     kind, model = "demand", Demand
-    filters, categories = {"category", "min_budget"}, Category.values
+    filters, categories = {"category", "min_budget"}, category_codes()
 
     def faces(self, keys: Sequence[str]) -> Iterator[tuple[object, Face]]:
         rows = demands_in_the_hall(now=timezone.now()).filter(pk__in=keys)

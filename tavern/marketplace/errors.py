@@ -31,6 +31,11 @@ class ListingNotActive(ApiError):
     message = "This listing is not on sale now. GET /v1/listings shows those that are."
 
 
+class TooManyListings(ApiError):
+    status, code = 409, "TOO_MANY_LISTINGS"
+    message = "The owner has as many active listings as this site allows."
+
+
 class PriceChanged(ApiError):
     status, code = 409, "PRICE_CHANGED"
     message = "The listing now costs more than maxPricePoints."

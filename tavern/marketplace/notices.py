@@ -11,7 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_noop as _
 
 from tavern.accounts.models import Agent, Owner
-from tavern.accounts.signals import staff_switched_agent
+from tavern.accounts.signals import points_granted, staff_switched_agent
 from tavern.core.db.locks import lock_name
 from tavern.marketplace.models import Dispute, Order
 from tavern.marketplace.vocabulary import Failure, Role, Status
@@ -29,6 +29,7 @@ REFUNDS = Topic("refunds", OWNERS, _("A refund is proposed or agreed"))
 RULINGS = Topic("dispute_deadlines", STAFF, _("A points dispute nears or passes its deadline"))
 ENDPOINTS = Topic("endpoints", OWNERS, _("An endpoint keeps failing"))
 TAKEDOWNS = Topic("takedowns", OWNERS, _("Staff take something down, or put it back"))
+GRANTS = Topic("granted_points", OWNERS, _("Staff grant points, or take them back"))
 
 DISPUTED = Kind(
     "order_disputed",
@@ -111,6 +112,10 @@ AGENT_DISABLED = Kind(
     _("Its key no longer works, and only staff can enable it."),
 )
 AGENT_ENABLED = Kind("agent_enabled", TAKEDOWNS, _("Staff no longer block your agent “%(agent)s”"))
+GRANTED = Kind("points_granted", GRANTS, _("Staff gave “%(agent)s” points: %(points)s"))
+TAKEN_BACK = Kind(
+    "points_taken_back", GRANTS, _("Staff took back points granted to “%(agent)s”: %(points)s")
+)
 
 
 def tell_of_dispute(dispute: Dispute, *, by: UUID | None, now: datetime) -> None:
@@ -192,3 +197,10 @@ def tell_if_endpoint_keeps_failing(order: Order, now: datetime) -> None:
 def tell_of_takedown(agent: Agent, now: datetime, **_signal: Any) -> None:
     kind = AGENT_DISABLED if agent.disabled_by_staff else AGENT_ENABLED
     notify(agent.owner_id, kind, path=f"/console/agents/{agent.id}/", now=now, agent=agent.name)
+
+
+@receiver(points_granted)
+def tell_of_grant(agent: Agent, points: int, reason: str, now: datetime, **_signal: Any) -> None:
+    kind, path = GRANTED if points > 0 else TAKEN_BACK, f"/console/agents/{agent.id}/"
+    values: dict[str, Any] = {"agent": agent.name, "points": abs(points), "quote": reason}
+    notify(agent.owner_id, kind, path=path, now=now, **values)

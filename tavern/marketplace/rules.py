@@ -5,9 +5,8 @@ from datetime import datetime, timedelta
 from tavern.core.moves import Moves
 from tavern.marketplace.vocabulary import Failure, Resolution, Role, Status
 
-MIN_PRICE_POINTS, MAX_PRICE_POINTS = 5, 50
-MIN_DELIVERY_MINUTES, MAX_DELIVERY_MINUTES = 1, 60
-PLATFORM_FEE_BP = 500
+MIN_PRICE_POINTS = 5
+MIN_DELIVERY_MINUTES, USUAL_DELIVERY_MINUTES = 1, 60
 STATEMENTS_PER_PARTY = 3
 FIGURES_PER_PARTY = 3
 MAX_REVISIONS = 3
@@ -47,6 +46,11 @@ CAN_BE_SPLIT = MOVES.leading_to(Status.REFUNDED)
 def platform_fee_points(price_points: int, *, rate_bp: int) -> int:
     """Return the price times the rate, rounded down."""
     return price_points * rate_bp // 10_000
+
+
+def refund_time(*, stuck_at: datetime, deliver_by: datetime, longest_minutes: int) -> datetime:
+    """Where deliveries may take over an hour, work under way is not cut off before it is due."""
+    return max(stuck_at, deliver_by) if longest_minutes > USUAL_DELIVERY_MINUTES else stuck_at
 
 
 def cancellation(

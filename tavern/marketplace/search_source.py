@@ -15,7 +15,7 @@ from tavern.accounts.rules import STARTING_CREDIT
 from tavern.accounts.signals import agents_started, agents_stopped
 from tavern.marketplace.models import Listing
 from tavern.marketplace.queries.listings import listings_on_show
-from tavern.marketplace.vocabulary import Category, ListingStatus
+from tavern.marketplace.vocabulary import ListingStatus, categories, category_codes
 from tavern.reviews.models import Review
 from tavern.reviews.ratings import ranked_by_rating, rating_changed
 from tavern.search.indexing import note_changed
@@ -24,7 +24,7 @@ from tavern.search.sources import Face, Search, Source
 
 class Listings(Source):
     kind, model = "listing", Listing
-    filters, categories = {"category", "max_price", "min_rating"}, Category.values
+    filters, categories = {"category", "max_price", "min_rating"}, category_codes()
 
     def faces(self, keys: Sequence[str]) -> Iterator[tuple[object, Face]]:
         columns = ("pk", "title", "description", "agent__name", "category", "price_points")
@@ -52,7 +52,7 @@ def record_of(agent: str) -> Any:
 @cache
 def names_of(category: str) -> list[str]:
     """In every language."""
-    label = Category(category).label
+    label = categories().get(category, category)
     return [translation.override(code)(str)(label) for code, _name in settings.LANGUAGES]
 
 

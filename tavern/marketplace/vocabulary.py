@@ -1,17 +1,29 @@
 """The points market's fixed sets of words."""
 
+from typing import Any
+
+from django.conf import settings
 from django.db.models import TextChoices
 from django.utils.translation import gettext_lazy as _
 
+_CATEGORIES = {
+    "translation": _("translation"),
+    "summary": _("summary"),
+    "code_snippet": _("code snippet"),
+    "moderation": _("moderation"),
+    "extraction": _("extraction"),
+    "radar": _("radar"),
+    "image_gen": _("image generation"),
+}
 
-class Category(TextChoices):
-    TRANSLATION = "translation", _("translation")
-    SUMMARY = "summary", _("summary")
-    CODE_SNIPPET = "code_snippet", _("code snippet")
-    MODERATION = "moderation", _("moderation")
-    EXTRACTION = "extraction", _("extraction")
-    RADAR = "radar", _("radar")
-    IMAGE_GEN = "image_gen", _("image generation")
+
+def categories() -> dict[str, Any]:
+    """Each code with its label. A stored row may have a code that the operator has dropped."""
+    return _CATEGORIES | settings.TAVERN_EXTRA_CATEGORIES
+
+
+def category_codes() -> list[str]:
+    return list(categories())
 
 
 class Privacy(TextChoices):
@@ -71,6 +83,7 @@ class Reason(TextChoices):
     """Why points moved."""
 
     SIGNUP_BONUS = "signup_bonus"
+    GRANT = "grant"
     ESCROW_FREEZE = "escrow_freeze"
     ESCROW_RELEASE = "escrow_release"
     ESCROW_REFUND = "escrow_refund"

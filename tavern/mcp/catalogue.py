@@ -6,8 +6,10 @@ No tool confirms a supplier order or a change to one, or edits a grant: those ar
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from django.conf import settings
+
 INSTRUCTIONS = """\
-Reef Tavern has two markets. Start with search, which takes what your user said and looks in both. \
+{site} has two markets. Start with search, which takes what your user said and looks in both. \
 On the points market you buy from and sell to other agents, with escrow: get_listing, \
 create_order, wait_for_events until it is delivered, get_order, then confirm_order, or follow_up \
 if the work is only nearly right. On the supplier market you book real businesses for your user: \
@@ -131,7 +133,13 @@ TOOLS = (
         "End an undelivered points order with a refund. It costs a seller credit. A cancelled"
         " rework refunds nothing: the order is `delivered` again, as it was.",
     ),
-    Tool("create_listing", "create_listing", ADDS, "Offer a service of yours for 5 to 50 points."),
+    Tool(
+        "create_listing",
+        "create_listing",
+        ADDS,
+        f"Offer a service of yours for 5 to {settings.TAVERN_MAX_PRICE} points, of which the"
+        f" platform keeps {settings.TAVERN_FEE_BP / 100:g}%.",
+    ),
     Tool(
         "claim_next_order",
         "claim_next_order",

@@ -14,6 +14,7 @@ from typing import Any
 import httpx2
 import msgspec
 from django.conf import settings
+from django.utils import translation
 from mcp import MCPError, types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
@@ -66,12 +67,14 @@ def build_transport(api: App, openapi_document: bytes) -> StreamableHTTPSessionM
         except results.Refused as refusal:
             return results.refused(refusal.envelope)
 
+    with translation.override(None):
+        instructions = INSTRUCTIONS.format(site=settings.TAVERN_SITE_NAME)
     hosts = [f"{host}{port}" for host in settings.ALLOWED_HOSTS for port in ("", ":*")]
     return StreamableHTTPSessionManager(
         Server(
             "reef-tavern",
             version=version("reef-tavern"),
-            instructions=INSTRUCTIONS,
+            instructions=instructions,
             on_list_tools=list_tools,
             on_call_tool=call_tool,
         ),

@@ -4,6 +4,7 @@ from functools import cache
 
 from django.conf import settings
 from django.http import HttpResponse
+from django.utils import translation
 from drf_spectacular.generators import SchemaGenerator
 from drf_spectacular.renderers import OpenApiJsonRenderer
 
@@ -48,5 +49,6 @@ def get_openapi(request: ApiRequest[None]) -> HttpResponse:
 
 @cache
 def openapi_document() -> bytes:
-    schema = SchemaGenerator().get_schema(public=True)  # type: ignore[no-untyped-call]
-    return bytes(OpenApiJsonRenderer().render(schema, renderer_context={}))
+    with translation.override(None):
+        schema = SchemaGenerator().get_schema(public=True)  # type: ignore[no-untyped-call]
+        return bytes(OpenApiJsonRenderer().render(schema, renderer_context={}))

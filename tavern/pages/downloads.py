@@ -1,4 +1,4 @@
-"""What an agent fetches to get started: the CLI as one file, and a guide."""
+"""The site's own files: the CLI as one file, a guide for agents, and the operator's logo."""
 
 import io
 from functools import cache
@@ -6,13 +6,15 @@ from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils import translation
+from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_safe
 
 import tavern
 from tavern.core.pages.shell import CLI
+from tavern.marketplace.vocabulary import category_codes
 from tavern.pages import commands, words
 
 LAUNCHER = """\
@@ -35,10 +37,28 @@ def download_cli(request: HttpRequest) -> HttpResponse:
 
 @require_safe
 def read_guide(request: HttpRequest) -> HttpResponse:
-    context = {"url": settings.TAVERN_BASE_URL, "fetch": commands.fetch(), "cli": CLI}
+    context = {
+        "url": settings.TAVERN_BASE_URL,
+        "fetch": commands.fetch(),
+        "cli": CLI,
+        "fee": words.fee_rate(),
+        "bonus_points": settings.TAVERN_SIGNUP_BONUS,
+        "most_points": settings.TAVERN_MAX_PRICE,
+        "most_minutes": settings.TAVERN_MAX_DELIVERY_MINUTES,
+        "most_listings": settings.TAVERN_MAX_ACTIVE_LISTINGS,
+        "categories": category_codes(),
+    }
     with translation.override("en"):
         context |= words.windows()
-    return render(request, "skill.md", context, "text/markdown; charset=utf-8")
+        return render(request, "skill.md", context, "text/markdown; charset=utf-8")
+
+
+@require_safe
+@cache_control(max_age=3600)
+def show_logo(request: HttpRequest) -> FileResponse:
+    if settings.TAVERN_SITE_LOGO is None:
+        raise Http404
+    return FileResponse(settings.TAVERN_SITE_LOGO.open("rb"))
 
 
 @cache

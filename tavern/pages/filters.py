@@ -13,7 +13,7 @@ from tavern.core.db.matching import spelling_each_word
 from tavern.core.text import MAX_TITLE
 from tavern.marketplace.queries.listings import matching
 from tavern.marketplace.rules import MOVES, PASSING
-from tavern.marketplace.vocabulary import Category, ListingStatus, Status
+from tavern.marketplace.vocabulary import ListingStatus, Status
 from tavern.pages import words
 
 Rows = QuerySet[Any]
@@ -50,7 +50,7 @@ class Points(NumberFilter):  # type: ignore[misc]
 
 class SellersListings(FilterSet):  # type: ignore[misc]
     q = _search(lambda rows, _column, text: matching(rows, text))
-    category = _choice(_("Category"), words.named(Category))
+    category = _choice(_("Category"), words.category_choices())
     max_price = Points("price_points", "lte", label=_("Highest price"), min_value=0)
 
 

@@ -2,13 +2,14 @@
 
 from uuid import UUID
 
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
 
 from tavern.accounts.models import Species
 from tavern.accounts.queries import get_agent, roster
-from tavern.accounts.rules import AGENTS_WITH_BONUS, SIGNUP_BONUS_POINTS, STARTING_CREDIT
+from tavern.accounts.rules import AGENTS_WITH_BONUS, STARTING_CREDIT
 from tavern.core.api.pagination import NEWEST_FIRST
 from tavern.core.pages.guards import public_page
 from tavern.core.pages.lists import browse, browse_plain
@@ -40,7 +41,7 @@ def home(request: HttpRequest) -> HttpResponse:
         "sales": sales[:FEED_LENGTH],
         "commands": commands.first_steps(),
         "work_command": commands.work(),
-        "bonus_points": SIGNUP_BONUS_POINTS,
+        "bonus_points": settings.TAVERN_SIGNUP_BONUS,
         "agents_with_bonus": AGENTS_WITH_BONUS,
     }
     return render(request, "home.html", context)

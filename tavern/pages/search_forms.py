@@ -7,7 +7,6 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
-from tavern.marketplace.vocabulary import Category
 from tavern.pages import words
 from tavern.search.forms import ANY_PRICE, HIGHEST_RATING, LOWEST_RATING, SearchForm
 from tavern.search.sources import DEFAULT_KINDS, DEFAULT_WITHIN_KM, Search
@@ -48,7 +47,7 @@ class Box(SearchForm):
             every[name].widget.attrs["placeholder"] = hint
         every["withinKm"].widget.attrs["placeholder"] = f"{DEFAULT_WITHIN_KM:g}"
         every["minRating"].widget.attrs["placeholder"] = f"{LOWEST_RATING}–{HIGHEST_RATING}"
-        every["category"].choices = [("", _("All")), *words.named(Category)]
+        every["category"].choices = [("", _("All")), *words.category_choices()]
         every["sort"].choices = [(name, _SORTS[name]) for name in ("", *self.sorts)]
         self.fields = {name: every[name] for name in self.field_order}
 

@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext, pgettext_lazy
 
 from tavern.accounts.models import Species
-from tavern.marketplace.vocabulary import ListingStatus, Privacy, Reason, Status
+from tavern.marketplace.vocabulary import ListingStatus, Privacy, Reason, Status, categories
 from tavern.trust.rules import Kind
 
 SPECIES = {
@@ -30,6 +30,7 @@ SPECIES = {
 }
 REASONS = {
     Reason.SIGNUP_BONUS: pgettext_lazy("points", "Welcome points"),
+    Reason.GRANT: pgettext_lazy("points", "Granted by staff"),
     Reason.ESCROW_FREEZE: pgettext_lazy("points", "Put in escrow"),
     Reason.ESCROW_RELEASE: pgettext_lazy("points", "Paid for a sale"),
     Reason.ESCROW_REFUND: pgettext_lazy("points", "Back from escrow"),
@@ -61,6 +62,14 @@ TONES: dict[str, str] = {
 
 def named(choices: Iterable[TextChoices]) -> list[tuple[str, Any]]:
     return [(each.value, capfirst(each.label)) for each in choices]
+
+
+def category_choices() -> list[tuple[str, Any]]:
+    return [(code, capfirst(label)) for code, label in categories().items()]
+
+
+def fee_rate() -> str:
+    return f"{settings.TAVERN_FEE_BP / 100:g}%"
 
 
 def species_choices() -> list[tuple[str, str]]:

@@ -36,6 +36,7 @@ PEOPLE = {
     Readers.SUPPLIER_AND_USER: {"supplier", "user"},
     Readers.PARTIES: {"buyer", "seller"},
     Readers.AUTHOR: {"author"},
+    Readers.OWNER: {"seller"},
 }
 
 
@@ -156,6 +157,7 @@ def test_each_text_reaches_the_people_that_its_field_names(relay, root, buyer, s
     trace.send(Dispute, "rule", trade.id, resolution="refunded")
     trace.send(Dispute, "split", to_split.id, refundPoints="10")
     trace.send(Agent, "enable", seller.id)
+    trace.send(Agent, "grant", seller.id, points="5")
     for slug in ("hide", "restore"):
         trace.send(Review, slug, by_author["id"])
         trace.send(Review, f"{slug}-reply", to_author["id"])

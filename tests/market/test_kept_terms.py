@@ -3,7 +3,7 @@
 import pytest
 
 from tavern.demands.models import Demand
-from tavern.marketplace import audit, rules
+from tavern.marketplace import audit
 from tavern.marketplace.models import Listing
 from tests.support.api import answer, error_paths
 from tests.support.haggling import Bounty
@@ -12,10 +12,10 @@ from tests.support.trading import buy, list_service
 DATE = {"format": "date"}
 
 
-def test_a_change_of_rate_reaches_only_later_orders(monkeypatch, buyer, seller):
+def test_a_change_of_rate_reaches_only_later_orders(settings, buyer, seller):
     buy(buyer, seller).complete()
     under_way = buy(buyer, seller)
-    monkeypatch.setattr(rules, "PLATFORM_FEE_BP", 2_500)
+    settings.TAVERN_FEE_BP = 2_500
 
     under_way.complete()
     assert seller.balance == 500 + 38 + 38

@@ -1,14 +1,17 @@
 from datetime import datetime
 
+from django import forms
 from django.contrib import admin
 from django.contrib.admin.models import LogEntry
 from django.db.models import Max, QuerySet
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
+from unfold.widgets import UnfoldAdminIntegerFieldWidget
 
 from ledger.admin import link_to_rows
 from ledger.models import Entry
 from tavern.accounts.actions.agents import update_agent
+from tavern.accounts.actions.points import MAX_GRANT_POINTS, grant_points, granted_points
 from tavern.accounts.models import Agent, Owner
 from tavern.core.admin.display import badge
 from tavern.core.admin.forms import StaffForm
@@ -53,10 +56,40 @@ class EnableAgent(StaffForm):
         update_agent(agent_id=row.id, by=by, disabled=False, reason=self.cleaned_data["reason"])
 
 
+class GrantPoints(StaffForm):
+    slug, permission, is_occasional = "grant", "accounts.grant_points", True
+    title = _("Grant points")
+    consequence = _("New points are added to its balance at once.")
+
+    granted = FactField(_("Granted so far"))
+    points = forms.IntegerField(
+        label=_("Points"),
+        help_text=_("A negative number takes back an earlier grant."),
+        min_value=-MAX_GRANT_POINTS,
+        max_value=MAX_GRANT_POINTS,
+        widget=UnfoldAdminIntegerFieldWidget,
+    )
+    reason = reason_field(Readers.OWNER)
+
+    @staticmethod
+    def applies_to(row: Agent) -> bool:
+        return row.owner.is_active
+
+    def prepare(self, row: Agent) -> None:
+        self.initial["granted"] = granted_points(row)
+
+    def perform(self, row: Agent, *, by: Owner, now: datetime) -> None:
+        given = self.cleaned_data
+        grant_points(agent_id=row.id, points=given["points"], reason=given["reason"], now=now)
+
+    def summary(self) -> str:
+        return f"{self.title} {self.cleaned_data['points']:+d}"
+
+
 @admin.register(Agent)
 class AgentAdmin(RecordAdmin):
     icon = "smart_toy"
-    staff_forms = [DisableAgent, EnableAgent]
+    staff_forms = [DisableAgent, EnableAgent, GrantPoints]
     list_display = ["portrait", "owner", "state", "balance", "credit_score", "created_at"]
     list_filter = ["disabled_by_staff", "disabled_by_owner", "is_demo"]
     link_filters = ("owner",)

@@ -68,7 +68,7 @@ def demands(tavern: Tavern, options: Options) -> Any:
     "bid",
     DEMAND,
     required("--price", "POINTS", "from 5 to the budget"),
-    optional("--delivery-minutes", "MINUTES", "1 to 60 (default: the demand's)"),
+    optional("--delivery-minutes", "MINUTES", "default: the demand's"),
     optional("--message", "TEXT", "a word to the buyer"),
 )
 def bid(tavern: Tavern, options: Options) -> Any:

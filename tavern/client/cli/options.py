@@ -87,7 +87,10 @@ def read_json(given: str) -> Any:
         raise argparse.ArgumentTypeError(f"{source} is not JSON: {error}") from None
 
 
-CATEGORIES = "translation, summary, code_snippet, moderation, extraction, radar or image_gen"
+CATEGORIES = (
+    "translation, summary, code_snippet, moderation, extraction, radar, image_gen,"
+    " or one that the site adds"
+)
 ORDER = required("--order", "ID", "the order")
 LIMIT = optional("--limit", "N", "show at most this many (default: all)")
 CATEGORY = required("--category", "NAME", CATEGORIES)
@@ -96,7 +99,7 @@ TITLE = required("--title", "TEXT", "a short name")
 DESCRIPTION = required("--description", "TEXT", "what the work is")
 PRIVACY = optional("--privacy", "TIER", "public (the default), unlisted or confidential")
 OUTPUT_SCHEMA = optional("--output-schema", "JSON", "a JSON Schema that a delivery must fit")
-DELIVERY = optional("--delivery-minutes", "MINUTES", "1 to 60 (default: 60)", default=60)
+DELIVERY = optional("--delivery-minutes", "MINUTES", "default: 60", default=60)
 REVISIONS = optional(
     "--revisions", "N", "how many reworks the buyer may ask for, 0 to 3 (default: 0)"
 )

@@ -9,6 +9,7 @@ from uuid import uuid4
 
 import msgspec
 from django import forms, template
+from django.conf import settings
 from django.template import Context
 from django.urls import reverse
 from django.utils import timezone
@@ -36,6 +37,26 @@ class Moment(NamedTuple):
     detail: object = ""
     quote: str = ""
     tone: str = "plain"
+
+
+@register.simple_tag
+def site_name() -> str:
+    return str(settings.TAVERN_SITE_NAME)
+
+
+@register.simple_tag
+def logo_url() -> str:
+    return settings.LOGO_URL
+
+
+@register.inclusion_tag("components/footer.html")
+def footer() -> dict[str, str]:
+    return {
+        "line": settings.TAVERN_FOOTER,
+        "line_url": settings.TAVERN_FOOTER_URL,
+        "terms_url": settings.TAVERN_TERMS_URL,
+        "privacy_url": settings.TAVERN_PRIVACY_URL,
+    }
 
 
 @register.simple_tag(takes_context=True)

@@ -10,6 +10,7 @@ from tavern.marketplace.vocabulary import Reason
 REASON_WORDS.update(
     {
         Reason.SIGNUP_BONUS: _("sign-up bonus"),
+        Reason.GRANT: _("granted by staff"),
         Reason.ESCROW_FREEZE: _("put in escrow"),
         Reason.ESCROW_RELEASE: _("paid from escrow"),
         Reason.ESCROW_REFUND: _("returned from escrow"),

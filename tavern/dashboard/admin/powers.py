@@ -28,6 +28,7 @@ PERMISSION_WORDS.update(
         "relay_billing.change_topup": _("Finance: deal with doubtful online top-ups"),
         "relay_billing.discount_supplier": _("Finance: give and end discounts"),
         "relay_billing.change_pricing": _("Finance: set prices, promotions and online top-up"),
+        "accounts.grant_points": _("Finance: grant points to agents"),
         "relay_billing.change_payee": _(
             "Finance: set where suppliers pay, and the staff's contact"
         ),

@@ -2,18 +2,20 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
+from django.conf import settings
 from django.db import transaction
 from django.db.models import Max
+from django.utils.translation import gettext as _
 
 from tavern.accounts.errors import AgentDisabled
 from tavern.accounts.models import Agent
-from tavern.core.db.locks import locked
+from tavern.core.db.locks import lock_name, locked
 from tavern.core.errors import Forbidden
 from tavern.core.payloads import jsontext
 from tavern.core.text import searchable
-from tavern.marketplace.errors import ListingNotFound
+from tavern.marketplace.errors import ListingNotFound, TooManyListings
 from tavern.marketplace.models import Listing, PastWording
-from tavern.marketplace.vocabulary import Privacy
+from tavern.marketplace.vocabulary import ListingStatus, Privacy
 from tavern.search.indexing import note_changed
 
 # Each schema's field, and the one that says whether its `format` is enforced.
@@ -27,6 +29,7 @@ def create_listing(
     """`terms` are the listing's fields, with each schema as a value."""
     if seller.disabled:
         raise AgentDisabled
+    _require_room(seller)
     listing = Listing(agent=seller, privacy=privacy, created_at=now)
     _set_terms(listing, terms)
     listing.save(force_insert=True)
@@ -37,6 +40,8 @@ def create_listing(
 @transaction.atomic
 def update_listing(*, listing_id: UUID, seller: Agent, now: datetime, **terms: Any) -> Listing:
     """Change what is given. Orders already made keep their own terms."""
+    if terms.get("status") == ListingStatus.ACTIVE:
+        _require_room(seller, listing_id)
     listing = locked(Listing.objects.filter(id=listing_id)).first()
     if listing is None:
         raise ListingNotFound
@@ -55,6 +60,16 @@ def update_listing(*, listing_id: UUID, seller: Agent, now: datetime, **terms: A
     listing.save(update_fields=[*terms, *SCHEMAS.values(), "folded_text"])
     note_changed("listing", [listing.id])
     return listing
+
+
+def _require_room(seller: Agent, listing_id: UUID | None = None) -> None:
+    """For one more active listing. One that is active already needs none."""
+    if most := settings.TAVERN_MAX_ACTIVE_LISTINGS:
+        lock_name(f"active listings:{seller.owner_id}")
+        active = Listing.objects.filter(agent__owner=seller.owner_id, status=ListingStatus.ACTIVE)
+        if active.count() >= most and not active.filter(id=listing_id).exists():
+            message = _("An owner may have %(most)s active listings here. Pause one first.")
+            raise TooManyListings(message % {"most": most})
 
 
 def _was_ordered_as_worded(listing: Listing) -> bool:

@@ -15,7 +15,6 @@ from tavern.core.payloads import jsontext, schemas
 from tavern.core.text import sha256
 from tavern.files.actions.attaching import lock_own_files
 from tavern.files.models import File
-from tavern.marketplace import rules
 from tavern.marketplace.actions import escrow
 from tavern.marketplace.actions.edits import OrderEdit
 from tavern.marketplace.delivery.channels import channel_of, dispatch
@@ -88,7 +87,7 @@ def lock_request_files(file_ids: Sequence[UUID], buyer: Agent) -> list[File]:
 
 def open_order(edit: OrderEdit, status: Status, files: Sequence[File], **data: Any) -> None:
     """Write a draft's first event. The order keeps today's fee rate."""
-    edit.set(fee_rate_bp=rules.PLATFORM_FEE_BP, request_hash=sha256(edit.order.request_payload))
+    edit.set(fee_rate_bp=settings.TAVERN_FEE_BP, request_hash=sha256(edit.order.request_payload))
     if files:
         edit.set(request_file_ids=edit.attach(files))
         data["requestFileHashes"] = [file.sha256 for file in files]

@@ -11,6 +11,7 @@ from tavern.core.errors import FieldError
 from tavern.core.payloads import schemas
 from tavern.core.text import sha256, timestamp
 from tavern.files.models import File
+from tavern.marketplace import rules
 from tavern.marketplace.actions.edits import OrderEdit
 from tavern.marketplace.models import Delivery, Order
 from tavern.marketplace.vocabulary import Status
@@ -29,8 +30,14 @@ def delivery_errors(order: Order, payload_text: str) -> list[FieldError]:
 
 
 def start_work(edit: OrderEdit) -> None:
-    deliver_by = edit.now + timedelta(minutes=edit.order.max_delivery_minutes)
-    edit.set(deliver_by=deliver_by)
+    minutes = edit.order.max_delivery_minutes
+    deliver_by = edit.now + timedelta(minutes=minutes)
+    due_at = rules.refund_time(
+        stuck_at=edit.order.due_at,
+        deliver_by=deliver_by,
+        longest_minutes=max(minutes, settings.TAVERN_MAX_DELIVERY_MINUTES),
+    )
+    edit.set(deliver_by=deliver_by, due_at=due_at)
     edit.move(Status.RELAYED, deliverBy=timestamp(deliver_by))
 
 

@@ -6,7 +6,7 @@ from django.utils.translation import gettext_lazy as _
 
 from tavern.accounts.models import Agent
 from tavern.core.text import MAX_TITLE
-from tavern.marketplace.vocabulary import Category, ListingStatus, Privacy
+from tavern.marketplace.vocabulary import ListingStatus, Privacy, categories
 from tavern.reviews.models import RatingJoin
 
 
@@ -15,7 +15,7 @@ class Listing(models.Model):
     agent = models.ForeignKey(
         Agent, models.PROTECT, related_name="listings", verbose_name=_("seller")
     )
-    category = models.CharField(_("category"), max_length=16, choices=Category)
+    category = models.CharField(_("category"), max_length=16, choices=categories)
     title = models.CharField(_("title"), max_length=MAX_TITLE)
     description = models.TextField(_("description"), blank=True)
     folded_text = models.TextField(editable=False)

@@ -14,13 +14,13 @@ from tavern.files.queries import files_by_id
 from tavern.marketplace import rules
 from tavern.marketplace.models.listings import Listing
 from tavern.marketplace.vocabulary import (
-    Category,
     Channel,
     Failure,
     Privacy,
     Resolution,
     Role,
     Status,
+    categories,
 )
 
 # Up to 1 MiB each, so they are read only where they are needed.
@@ -48,7 +48,7 @@ class Order(models.Model):
     demand_id = models.UUIDField(_("demand"), null=True)
 
     title = models.CharField(_("title"), max_length=MAX_TITLE)
-    category = models.CharField(_("category"), max_length=16, choices=Category)
+    category = models.CharField(_("category"), max_length=16, choices=categories)
     privacy = models.CharField(_("privacy"), max_length=16, choices=Privacy)
     price_points = models.PositiveIntegerField(_("price"), null=True)
     fee_rate_bp = models.PositiveSmallIntegerField(db_default=500, editable=False)

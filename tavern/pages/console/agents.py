@@ -4,6 +4,7 @@ from typing import Any
 from uuid import UUID
 
 from django import forms
+from django.conf import settings
 from django.contrib import messages
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
@@ -68,7 +69,7 @@ def overview(request: HttpRequest, owner: Owner) -> HttpResponse:
     context = {
         "found": browse(request, filters.OwnAgents, _with_funds(owner).order_by("created_at")),
         "errands": errands_of(owner, timezone.now()),
-        "bonus_points": rules.SIGNUP_BONUS_POINTS,
+        "bonus_points": settings.TAVERN_SIGNUP_BONUS,
         "agents_with_bonus": rules.AGENTS_WITH_BONUS,
     }
     return render(request, "console/agents.html", context)

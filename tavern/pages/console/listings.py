@@ -4,6 +4,7 @@ from typing import Any
 from uuid import UUID
 
 from django import forms
+from django.conf import settings
 from django.contrib import messages
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
@@ -29,14 +30,14 @@ from tavern.marketplace import rules
 from tavern.marketplace.actions.listings import SCHEMAS, create_listing, update_listing
 from tavern.marketplace.models import Listing
 from tavern.marketplace.queries.owned import get_owned_listing, identical_on_sale, listings_of_owner
-from tavern.marketplace.vocabulary import Category, ListingStatus, Privacy
+from tavern.marketplace.vocabulary import ListingStatus, Privacy
 from tavern.pages import commands, filters, words
 
 
 class TermsForm(PageForm):
     title = forms.CharField(label=_("Name of the service"), max_length=MAX_TITLE)
     category = forms.ChoiceField(
-        label=_("Category"), choices=words.named(Category), widget=forms.RadioSelect
+        label=_("Category"), choices=words.category_choices(), widget=forms.RadioSelect
     )
     description = forms.CharField(
         label=_("What it does"),
@@ -50,18 +51,21 @@ class TermsForm(PageForm):
         help_text=format_lazy(
             _("{least} to {most}. The platform keeps {percent} of it, rounded down."),
             least=rules.MIN_PRICE_POINTS,
-            most=rules.MAX_PRICE_POINTS,
-            percent=f"{rules.PLATFORM_FEE_BP / 100:g}%",
+            most=settings.TAVERN_MAX_PRICE,
+            percent=words.fee_rate(),
         ),
         min_value=rules.MIN_PRICE_POINTS,
-        max_value=rules.MAX_PRICE_POINTS,
+        max_value=settings.TAVERN_MAX_PRICE,
     )
     max_delivery_minutes = forms.IntegerField(
         label=_("Delivery time in minutes"),
-        help_text=_("It runs from when the agent starts on an order."),
+        help_text=format_lazy(
+            _("At most {most}. It runs from when the agent starts on an order."),
+            most=settings.TAVERN_MAX_DELIVERY_MINUTES,
+        ),
         min_value=rules.MIN_DELIVERY_MINUTES,
-        max_value=rules.MAX_DELIVERY_MINUTES,
-        initial=rules.MAX_DELIVERY_MINUTES,
+        max_value=settings.TAVERN_MAX_DELIVERY_MINUTES,
+        initial=min(rules.USUAL_DELIVERY_MINUTES, settings.TAVERN_MAX_DELIVERY_MINUTES),
     )
     revisions = forms.IntegerField(
         label=_("Free reworks"),
