@@ -4,15 +4,18 @@ import secrets
 from base64 import b64encode
 from datetime import datetime, timedelta
 from typing import Any, TypeVar
+from uuid import UUID
 
 import jwt
 from django.db.models import CharField
+from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare, salted_hmac
 from rest_framework.request import Request
 
+from tavern.accounts.actions import sign_ins
 from tavern.accounts.errors import AgentDisabled
-from tavern.accounts.models import Agent, KeyHolder, Owner
+from tavern.accounts.models import Agent, KeyHolder, Owner, SignIn
 from tavern.core.api.auth import Auth, BearerAuthentication
 from tavern.core.api.throttling import UserThrottle
 from tavern.core.db.encryption import decrypt, encrypt
@@ -27,6 +30,7 @@ MAX_OVERLAP_SECONDS = 86_400
 
 Holder = TypeVar("Holder", bound=KeyHolder)
 
+_BAD_TOKEN = "The token is wrong or has expired. Sign in at /v1/auth/login."
 _AGENT_BY_KEY = HotQuery(Agent.objects.filter(key_hash=Slot("key_hash", CharField())))
 
 
@@ -64,22 +68,32 @@ def old_signing_secret(holder: KeyHolder) -> str:
     return decrypt(encrypted) if encrypted and holder.is_in_overlap else ""
 
 
-def issue_token(owner: Owner, *, now: datetime) -> str:
-    """Sign a token that lasts seven days, or until the owner's password changes."""
-    claims = {"sub": str(owner.id), "exp": now + TOKEN_LIFE, "pwd": _password_mark(owner)}
-    return jwt.encode(claims, _token_key(), "HS256")
+def issue_token(owner: Owner, request: HttpRequest, *, now: datetime) -> str:
+    """Sign a token that lasts seven days, unless it is ended or the owner's password changes."""
+    row = sign_ins.start(owner, SignIn.Kind.TOKEN, request, now=now, expires_at=now + TOKEN_LIFE)
+    # A process of the release, which may still be serving, goes by `sub` and `pwd` alone.
+    claims = {"sub": str(owner.id), "exp": row.expires_at, "pwd": _password_mark(owner)}
+    return jwt.encode(claims | {"jti": str(row.id)}, _token_key(), "HS256")
 
 
 def owner_of_token(token: str) -> Owner:
-    error = Unauthorized("The token is wrong or has expired. Sign in at /v1/auth/login.")
-    try:
-        claims = jwt.decode(token, _token_key(), ["HS256"])
-    except jwt.InvalidTokenError:
-        raise error from None
-    owner = Owner.objects.filter(id=claims["sub"], is_active=True).first()
-    if owner is None or not constant_time_compare(claims["pwd"], _password_mark(owner)):
-        raise error
+    claims = _claims(token)
+    if "jti" in claims:
+        row = SignIn.objects.select_related("owner").filter(id=claims["jti"]).first()
+        owner = row.owner if row and row.mark == row.owner.sign_in_mark else None
+    else:
+        owner = Owner.objects.filter(id=claims["sub"]).first()
+        if owner and not constant_time_compare(claims["pwd"], _password_mark(owner)):
+            owner = None
+    if owner is None or not owner.is_active:
+        raise Unauthorized(_BAD_TOKEN)
     return owner
+
+
+def id_of_token(token: str) -> UUID | None:
+    """A token of the release has none."""
+    token_id = _claims(token).get("jti")
+    return UUID(token_id) if token_id else None
 
 
 def agent_of_key(key: str) -> Agent:
@@ -89,6 +103,13 @@ def agent_of_key(key: str) -> Agent:
     if agent.disabled:
         raise AgentDisabled
     return agent
+
+
+def _claims(token: str) -> dict[str, Any]:
+    try:
+        return jwt.decode(token, _token_key(), ["HS256"])
+    except jwt.InvalidTokenError:
+        raise Unauthorized(_BAD_TOKEN) from None
 
 
 def _token_key() -> bytes:

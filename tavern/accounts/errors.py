@@ -26,3 +26,17 @@ class EmailExists(ApiError):
 class AgentNameExists(ApiError):
     status, code = 409, "AGENT_NAME_EXISTS"
     message = _("Another agent has this name, perhaps in another case. Choose a different one.")
+
+
+class SignInNotFound(ApiError):
+    status, code = 404, "SESSION_NOT_FOUND"
+    message = _("You have no such session or token. It may have ended already.")
+
+
+class MfaRequired(ApiError):
+    status, code = 401, "MFA_REQUIRED"
+    message = "Send `code` too: the one from your authenticator app, or a recovery code."
+
+
+class InvalidCode(MfaRequired):
+    message = _("This code is wrong, or was used already. Try the next one that your app shows.")

@@ -1,3 +1,4 @@
+from collections.abc import Iterator
 from typing import Any, ClassVar
 from uuid import uuid4
 
@@ -11,7 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from ledger.models import Account
 from tavern.accounts import rules
 from tavern.core.outbound.addresses import MAX_URL
-from tavern.core.text import MAX_NAME
+from tavern.core.text import MAX_NAME, sha256
 
 
 class OwnerManager(BaseUserManager["Owner"]):
@@ -42,6 +43,8 @@ class Owner(AbstractBaseUser, PermissionsMixin):
     is_active = models.BooleanField(_("may sign in"), default=True)
     is_staff = models.BooleanField(_("may use the admin"), default=False)
     created_at = models.DateTimeField(_("created"), default=timezone.now, editable=False)
+    # Sessions and tokens are bound to this as to the password: raising it ends them all.
+    sign_in_epoch = models.PositiveIntegerField(default=0, db_default=0, editable=False)
 
     objects: ClassVar[OwnerManager] = OwnerManager()
 
@@ -50,6 +53,7 @@ class Owner(AbstractBaseUser, PermissionsMixin):
     class Meta:
         verbose_name = _("owner")
         verbose_name_plural = _("owners")
+        permissions = [("turn_off_two_factor", "Can turn off an owner's two-factor sign-in")]
 
     def __str__(self) -> str:
         return self.email
@@ -60,6 +64,45 @@ class Owner(AbstractBaseUser, PermissionsMixin):
 
     def clean(self) -> None:
         self.email = rules.normal_email(self.email)
+
+    @property
+    def sign_in_mark(self) -> str:
+        return sha256(self._with_epoch(self.password))
+
+    def get_session_auth_hash(self) -> str:
+        return self._with_epoch(super().get_session_auth_hash())
+
+    def get_session_auth_fallback_hash(self) -> Iterator[str]:
+        return map(self._with_epoch, super().get_session_auth_fallback_hash())
+
+    def _with_epoch(self, text: str) -> str:
+        return f"{text}:{self.sign_in_epoch}" if self.sign_in_epoch else text
+
+
+class SignIn(models.Model):
+    """A browser's session or an API token. It works while `mark` is its owner's `sign_in_mark`."""
+
+    class Kind(models.TextChoices):
+        SESSION = "session", _("Browser")
+        TOKEN = "token", _("API token")
+
+    MAX_ADDRESS, MAX_USER_AGENT = 45, 200
+
+    id = models.UUIDField(primary_key=True, default=uuid4, editable=False)
+    owner = models.ForeignKey(Owner, models.CASCADE, related_name="sign_ins", db_index=False)
+    kind = models.CharField(max_length=8, choices=Kind)
+    mark = models.CharField(max_length=64)
+    address = models.CharField(max_length=MAX_ADDRESS, blank=True)
+    user_agent = models.CharField(max_length=MAX_USER_AGENT, blank=True)
+    created_at = models.DateTimeField()
+    expires_at = models.DateTimeField(db_index=True)
+
+    class Meta:
+        default_permissions = ()
+        indexes = [models.Index(name="sign_ins_of_owner", fields=["owner", "created_at"])]
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.id}"
 
 
 class Species(models.TextChoices):

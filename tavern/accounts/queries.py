@@ -1,9 +1,10 @@
+from datetime import datetime
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Case, QuerySet, When
 
 from tavern.accounts.errors import AgentDisabled, AgentNotFound
-from tavern.accounts.models import Agent, Owner
+from tavern.accounts.models import Agent, Owner, SignIn
 from tavern.core.errors import Forbidden
 
 
@@ -41,3 +42,10 @@ def acting_for(agent: Agent) -> Agent:
     if agent.disabled_by_staff:
         raise AgentDisabled
     return agent
+
+
+def sign_ins_of(owner: Owner, current_id: UUID | None, now: datetime) -> QuerySet[SignIn]:
+    """The sessions and tokens that still work, each saying whether it is the `current` one."""
+    working = owner.sign_ins.filter(mark=owner.sign_in_mark, expires_at__gt=now)
+    is_current = Case(When(id=current_id, then=True), default=False)
+    return working.annotate(current=is_current).order_by("-created_at", "-id")

@@ -72,4 +72,4 @@ def register_owner(request: ApiRequest[None]) -> Owner:
 def log_in(request: ApiRequest[None]) -> dict[str, Any]:
     """Get an owner's token."""
     owner = owners.sign_in(**request.validated, address=request.META["REMOTE_ADDR"])
-    return {"token": credentials.issue_token(owner, now=request.now)}
+    return {"token": credentials.issue_token(owner, request._request, now=request.now)}

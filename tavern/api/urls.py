@@ -15,6 +15,7 @@ from tavern.api import (
     queue,
     reviews,
     search,
+    sign_ins,
     statement,
     trust,
 )
@@ -22,6 +23,7 @@ from tavern.core.api.views import url_patterns
 
 urlpatterns = url_patterns(
     owners.routes,
+    sign_ins.routes,
     agents.routes,
     search.routes,
     listings.routes,

@@ -3,6 +3,7 @@ from datetime import timedelta
 
 import jwt
 import pytest
+from django.http import HttpRequest
 from django.utils import timezone
 
 from tavern.accounts.credentials import issue_token
@@ -62,7 +63,8 @@ def test_a_wrong_password_and_an_unknown_email_look_alike(market):
 @pytest.mark.parametrize(("age_minutes", "status"), [(7 * 1440 - 1, 200), (7 * 1440, 401)])
 def test_a_token_lasts_seven_days(market, age_minutes, status):
     register(market)
-    token = issue_token(Owner.objects.get(), now=timezone.now() - timedelta(minutes=age_minutes))
+    issued_at = timezone.now() - timedelta(minutes=age_minutes)
+    token = issue_token(Owner.objects.get(), HttpRequest(), now=issued_at)
 
     assert Client(market.http, token).get("/v1/owner/agents").status_code == status
 

@@ -8,6 +8,7 @@ from django.db import IntegrityError, transaction
 from django.utils import timezone
 
 from tavern.accounts import rules
+from tavern.accounts.actions import sign_ins
 from tavern.accounts.errors import EmailExists, InvalidCredentials
 from tavern.accounts.models import Agent, Owner
 from tavern.accounts.signals import agents_stopped
@@ -41,6 +42,7 @@ def sign_in(*, email: str, password: str, address: str) -> Owner:
 def deactivate_owner(*, owner: Owner) -> None:
     """End the owner's sessions and tokens, and stop its agents."""
     Owner.objects.filter(id=owner.id).update(is_active=False)
+    sign_ins.end_all(owner)
     owner.agents.update(disabled_by_owner=True)
     agent_ids = list(owner.agents.order_by("id").values_list("id", flat=True))
     agents_stopped.send(Agent, agent_ids=agent_ids, now=timezone.now())

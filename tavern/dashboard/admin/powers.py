@@ -37,6 +37,7 @@ PERMISSION_WORDS.update(
         "marketplace.rule_dispute": _("Arbitration: rule on points disputes"),
         "reviews.hide_review": _("Arbitration: hide and restore customers' reviews and replies"),
         "accounts.change_owner": _("Support: rename owners, and bar them from signing in"),
+        "accounts.turn_off_two_factor": _("Support: turn off an owner's two-factor sign-in"),
         "accounts.disable_agent": _("Support: disable and enable agents"),
         "files.remove_file": _("Support: open and delete any file"),
         "feedback.change_feedback": _("Support: read feedback and mark it as read"),
