@@ -16,6 +16,7 @@ from relay_billing.models.orders import BULKY_FIELDS
 from relay_billing.rules import states
 from relay_billing.vocabulary import SupplierStatus
 from tavern.accounts.actions.owners import deactivate_owner
+from tavern.accounts.addresses import note_address
 from tavern.accounts.models import Agent, Owner
 from tavern.core.db.locks import locked
 from tavern.core.errors import ApiError
@@ -130,6 +131,8 @@ def close_account(*, owner: Owner, now: datetime, seen: set[str] | None = None) 
             ordering.cancel_order(order_id=booking.id, buyer=owner, now=now)
     erase_comments(owner)
     end_memberships(owner, now)
+    note_address(owner)
+    Owner.objects.filter(id=owner.id).update(closed_at=now)
 
 
 def _open_bookings(owner: Owner) -> QuerySet[supplier_market.Order]:

@@ -11,9 +11,11 @@ from relay_billing import notes
 from relay_billing.actions.alerts import review_alert
 from relay_billing.errors import OnboardingFeeUnpaid
 from relay_billing.models import FirstApproval, Pricing, Supplier
+from relay_billing.queries.suppliers import was_trial_taken
 from relay_billing.rules import fees
 from relay_billing.rules.money import with_sign
 from relay_billing.vocabulary import RowKind
+from tavern.accounts.addresses import lock_addresses
 
 
 def credit_payment(
@@ -35,6 +37,7 @@ def settle_first_approval(supplier: Supplier, now: datetime) -> None:
     )
     if not approval[1]:
         return
+    lock_addresses(supplier.owner)
     if not Pricing.current().onboarding_fee_waived:
         fee_cents = supplier.onboarding_fee_cents = fees.ONBOARDING_FEE_CENTS[supplier.kind]
         if (missing := fee_cents - (supplier.account.balance or 0)) > 0:
@@ -43,9 +46,10 @@ def settle_first_approval(supplier: Supplier, now: datetime) -> None:
             )
         fee = Transfer(supplier.id, chart.FEN_FEES.id, fee_cents, RowKind.ONBOARDING_FEE)
         post_row(f"owner:{supplier.owner_id}:onboarding", fee, supplier, notes.ONBOARDING_FEE, now)
-    supplier.trial_credit_cents = fees.TRIAL_CREDIT_CENTS
-    gift = Transfer(chart.FEN_TRIALS.id, supplier.id, fees.TRIAL_CREDIT_CENTS, RowKind.TRIAL_CREDIT)
-    post_row(f"owner:{supplier.owner_id}:trial", gift, supplier, notes.TRIAL_CREDIT, now)
+    if not was_trial_taken(supplier.owner):
+        cents = supplier.trial_credit_cents = fees.TRIAL_CREDIT_CENTS
+        gift = Transfer(chart.FEN_TRIALS.id, supplier.id, cents, RowKind.TRIAL_CREDIT)
+        post_row(f"owner:{supplier.owner_id}:trial", gift, supplier, notes.TRIAL_CREDIT, now)
     supplier.save(update_fields=["onboarding_fee_cents", "trial_credit_cents"])
 
 

@@ -35,6 +35,11 @@ def _approval_in_words(supplier: Supplier) -> str:
             "It goes live at once. Its owner has had a supplier approved before, so there is no"
             " onboarding fee and no trial credit."
         )
+    elif onboarding.is_trial_taken:
+        words = _(
+            "It goes live at once, and its onboarding fee is %(fee)s. It gets no trial credit:"
+            " another account with its owner’s email address has had that."
+        )
     elif fee:
         words = _(
             "It goes live at once, pays the onboarding fee of %(fee)s, and gets %(trial)s of trial"

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from uuid import UUID
 
 from django.db.models import Model, QuerySet
@@ -31,6 +32,7 @@ from relay_billing.rules.roles import Permission as Permission
 from relay_billing.rules.terms import Terms
 from relay_billing.vocabulary import Alert, ManifestStatus, SupplierStatus
 from relay_billing.wire.probes import Finding
+from tavern.accounts.addresses import counted_with
 from tavern.accounts.models import Owner
 from tavern.core import staff
 
@@ -113,6 +115,11 @@ class Onboarding:
 
     is_first: bool
     is_waived: bool
+    owner_id: UUID
+
+    @cached_property
+    def is_trial_taken(self) -> bool:
+        return self.is_first and was_trial_taken(Owner(id=self.owner_id))
 
     def fee_cents(self, kind: str) -> int:
         return ONBOARDING_FEE_CENTS[kind] if self.is_first and not self.is_waived else 0
@@ -128,7 +135,13 @@ def onboarding_of(owner_id: UUID) -> Onboarding:
     return Onboarding(
         is_first=not FirstApproval.objects.filter(owner_id=owner_id).exists(),
         is_waived=Pricing.current().onboarding_fee_waived,
+        owner_id=owner_id,
     )
+
+
+def was_trial_taken(owner: Owner) -> bool:
+    """Whether another account with the owner's address has had the trial credit."""
+    return Supplier.objects.filter(owner__in=counted_with(owner), trial_credit_cents__gt=0).exists()
 
 
 def unpaid_onboarding_cents(supplier: Supplier) -> int:

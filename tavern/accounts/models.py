@@ -45,6 +45,8 @@ class Owner(AbstractBaseUser, PermissionsMixin):
     created_at = models.DateTimeField(_("created"), default=timezone.now, editable=False)
     # Sessions and tokens are bound to this as to the password: raising it ends them all.
     sign_in_epoch = models.PositiveIntegerField(default=0, db_default=0, editable=False)
+    # When its owner closed it, which erased it. One that staff switch off has none.
+    closed_at = models.DateTimeField(_("closed and erased"), null=True, editable=False)
 
     objects: ClassVar[OwnerManager] = OwnerManager()
 
@@ -54,6 +56,11 @@ class Owner(AbstractBaseUser, PermissionsMixin):
         verbose_name = _("owner")
         verbose_name_plural = _("owners")
         permissions = [("turn_off_two_factor", "Can turn off an owner's two-factor sign-in")]
+        constraints = [
+            models.CheckConstraint(
+                name="closing_is_for_good", condition=Q(closed_at=None) | Q(is_active=False)
+            )
+        ]
 
     def __str__(self) -> str:
         return self.email
@@ -103,6 +110,31 @@ class SignIn(models.Model):
 
     def __str__(self) -> str:
         return f"{self.kind} {self.id}"
+
+
+class AddressKey(models.Model):
+    """The key of the hashes in `HeldAddress`: one row."""
+
+    id = models.PositiveSmallIntegerField(primary_key=True, default=1)
+    encrypted_key = models.TextField()
+
+    def __str__(self) -> str:
+        return str(self.id)
+
+
+class HeldAddress(models.Model):
+    """An address that an owner has or had, as a keyed hash. The ids tell who had it first."""
+
+    owner = models.ForeignKey(Owner, models.PROTECT, related_name="held_addresses", db_index=False)
+    digest = models.CharField(max_length=64, db_index=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(name="address_is_noted_once", fields=["owner", "digest"])
+        ]
+
+    def __str__(self) -> str:
+        return self.digest[:8]
 
 
 class Species(models.TextChoices):

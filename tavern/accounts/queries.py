@@ -1,8 +1,12 @@
 from datetime import datetime
+from typing import NamedTuple
 from uuid import UUID
 
 from django.db.models import Case, QuerySet, When
+from django.utils.translation import gettext as _
 
+from tavern.accounts import rules
+from tavern.accounts.addresses import counted_with
 from tavern.accounts.errors import AgentDisabled, AgentNotFound
 from tavern.accounts.models import Agent, Owner, SignIn
 from tavern.core.errors import Forbidden
@@ -49,3 +53,22 @@ def sign_ins_of(owner: Owner, current_id: UUID | None, now: datetime) -> QuerySe
     working = owner.sign_ins.filter(mark=owner.sign_in_mark, expires_at__gt=now)
     is_current = Case(When(id=current_id, then=True), default=False)
     return working.annotate(current=is_current).order_by("-created_at", "-id")
+
+
+class Bonus(NamedTuple):
+    points: int
+    # Why there are none, if that is because of another account.
+    note: str
+
+
+def next_bonus(owner: Owner) -> Bonus:
+    """What the owner's next agent starts with."""
+    own, others = owner.agents.count(), Agent.objects.filter(owner__in=counted_with(owner)).count()
+    points = rules.signup_bonus_points(earlier_agents=own + others)
+    if points == rules.signup_bonus_points(earlier_agents=own):
+        return Bonus(points, "")
+    note = _(
+        "Welcome points go to the first %d agents of an email address, whatever its +tag. That"
+        " counts another account’s agents with your address, so none are left."
+    )
+    return Bonus(points, note % rules.AGENTS_WITH_BONUS)

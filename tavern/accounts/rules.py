@@ -1,5 +1,6 @@
 """What a new owner or agent gets and must satisfy."""
 
+import hmac
 from typing import Any
 
 from django.conf import settings
@@ -20,6 +21,13 @@ def signup_bonus_points(*, earlier_agents: int) -> int:
 
 def normal_email(email: str) -> str:
     return visible(email).lower()
+
+
+def address_digest(email: str, key: str) -> str:
+    """The same for addresses that differ only by a `+tag`. Stored hashes depend on it."""
+    name, _at, domain = normal_email(email).rpartition("@")
+    untagged = f"{name.partition('+')[0] or name}@{domain}"
+    return hmac.new(key.encode(), untagged.encode(), "sha256").hexdigest()
 
 
 class PasswordRule:

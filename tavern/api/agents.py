@@ -65,6 +65,7 @@ class CreatedAgent(AgentKeys):
     balance_points = fields.Integer(
         source="agent.account.balance", help_text=f"The bonus is {settings.TAVERN_SIGNUP_BONUS}."
     )
+    bonus_note = fields.OrNull(help_text="Set when another account has had this address's bonus.")
 
 
 class RosterEntry(Rated, CamelCaseSerializer):

@@ -8,7 +8,7 @@ from django.db import connection
 
 from relay_billing.models import Bot, Supplier
 from tavern.accounts.credentials import new_signing_secret
-from tavern.accounts.models import Agent
+from tavern.accounts.models import AddressKey, Agent
 from tavern.core.db.encryption import decrypt, encrypt
 from tavern.core.models import IdempotencyKey, NewKey
 from tavern.trust import receipts
@@ -20,6 +20,7 @@ ENCRYPTED: tuple[tuple[Any, str, str], ...] = (
     (Supplier, "encrypted_signing_secret", "created_at"),
     (Bot, "encrypted_webhook", "saved_at"),
     (ReceiptKey, "encrypted_private_jwk", "generation"),
+    (AddressKey, "encrypted_key", "id"),
 )
 # These expire by themselves, so one that cannot be read is simply deleted.
 KEPT_BRIEFLY: dict[Any, str] = {IdempotencyKey: "encrypted_body", NewKey: "encrypted_keys"}
@@ -66,7 +67,7 @@ def reseal(*, replace_unreadable: bool) -> tuple[int, int]:
                 reencrypted = encrypt(secret)
             elif not replace_unreadable:
                 continue
-            elif model in KEPT_BRIEFLY or model is Bot:
+            elif model in KEPT_BRIEFLY or model in (Bot, AddressKey):
                 model.objects.filter(pk=pk).delete()
                 continue
             elif (model, field) in DISPENSABLE:

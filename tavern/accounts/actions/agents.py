@@ -1,6 +1,6 @@
 """Creating agents and changing their keys and settings."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from uuid import UUID
 
@@ -12,10 +12,11 @@ from django.utils.translation import gettext_lazy
 from ledger import posting
 from ledger.chart import POINTS_MINT
 from ledger.models import Unit
-from tavern.accounts import credentials, rules
+from tavern.accounts import credentials
+from tavern.accounts.addresses import lock_addresses
 from tavern.accounts.errors import AgentNameExists, AgentNotFound
 from tavern.accounts.models import Agent, KeyHolder, Owner
-from tavern.accounts.queries import require_own
+from tavern.accounts.queries import next_bonus, require_own
 from tavern.accounts.signals import agents_started, agents_stopped, staff_switched_agent
 from tavern.core import staff
 from tavern.core.db.locks import locked
@@ -30,6 +31,7 @@ class KeyedAgent:
     agent: Agent
     api_key: str
     signing_secret: str
+    bonus_note: str = ""
 
 
 @transaction.atomic
@@ -46,7 +48,8 @@ def create_agent(
     # The owner's row is held so that agents made at once are counted one after another.
     if not locked(Owner.objects.all()).get(id=owner.id).is_active:
         raise Unauthorized  # the account was closed while this request was on its way
-    bonus_points = rules.signup_bonus_points(earlier_agents=owner.agents.count())
+    lock_addresses(owner)
+    bonus = next_bonus(owner)
     account = posting.open_account(unit=Unit.POINTS, name=f"agent:{name}", floor=0)
     keyed = _give_keys(
         Agent(
@@ -68,13 +71,13 @@ def create_agent(
         raise AgentNameExists from None
     posting.post(
         f"agent:{account.id}:bonus",
-        [posting.Transfer(POINTS_MINT.id, account.id, bonus_points, "signup_bonus")],
+        [posting.Transfer(POINTS_MINT.id, account.id, bonus.points, "signup_bonus")],
         unit=Unit.POINTS,
         subject=posting.Subject("agent", account.id),
         at=now,
     )
     account.refresh_from_db()
-    return keyed
+    return replace(keyed, bonus_note=bonus.note)
 
 
 @transaction.atomic

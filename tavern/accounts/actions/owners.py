@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from tavern.accounts import rules
 from tavern.accounts.actions import sign_ins
+from tavern.accounts.addresses import note_address
 from tavern.accounts.errors import EmailExists, InvalidCredentials
 from tavern.accounts.models import Agent, Owner
 from tavern.accounts.signals import agents_stopped
@@ -22,6 +23,7 @@ def register_owner(*, email: str, password: str, display_name: str, now: datetim
     try:
         with transaction.atomic():
             owner.save(force_insert=True)
+            note_address(owner)
     except IntegrityError:
         raise EmailExists from None
     return owner

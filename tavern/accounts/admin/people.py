@@ -97,6 +97,8 @@ class OwnerAdmin(EditableAdmin):
     fields = ["email", "id", "created_at", "its_agents", "display_name", "is_active", *POWERS]
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        if obj and obj.closed_at:
+            return False
         if obj and (obj.is_staff or obj.is_superuser):
             return request.user.is_superuser
         return request.user.has_perm("accounts.change_owner")

@@ -46,6 +46,12 @@ def log_level(text: str) -> str:
     return text.upper()
 
 
+def signup(text: str) -> str:
+    if text.lower() not in ("open", "verified", "closed"):
+        raise ValueError("must be open, verified or closed")
+    return text.lower()
+
+
 def count(text: str) -> int:
     if not text.isdecimal():
         raise ValueError("must be a whole number, 0 or more")

@@ -16,9 +16,10 @@ from django.utils.translation import gettext_lazy as _
 
 from tavern.accounts import rules
 from tavern.accounts.actions import agents
+from tavern.accounts.addresses import counted_with
 from tavern.accounts.errors import AgentNameExists
 from tavern.accounts.models import Agent, Owner, Species
-from tavern.accounts.queries import get_own_agent
+from tavern.accounts.queries import get_own_agent, next_bonus
 from tavern.core.errors import InvalidBody
 from tavern.core.pages.calls import browse_calls
 from tavern.core.pages.fields import EndpointField
@@ -71,6 +72,7 @@ def overview(request: HttpRequest, owner: Owner) -> HttpResponse:
         "errands": errands_of(owner, timezone.now()),
         "bonus_points": settings.TAVERN_SIGNUP_BONUS,
         "agents_with_bonus": rules.AGENTS_WITH_BONUS,
+        "shares_bonuses": counted_with(owner).exclude(agents=None).exists,
     }
     return render(request, "console/agents.html", context)
 
@@ -84,8 +86,8 @@ def new_agent(request: HttpRequest, owner: Owner) -> HttpResponse:
             raise InvalidBody.at("name", code="exists", message=str(error.message)) from None
 
     form = NewAgentForm.of(request)
-    bonus_points = rules.signup_bonus_points(earlier_agents=owner.agents.count())
-    context = {"form": form, "bonus_points": bonus_points}
+    bonus = next_bonus(owner)
+    context = {"form": form, "bonus_points": bonus.points, "bonus_note": bonus.note}
     return form.act(request, create) or render(request, "console/new_agent.html", context)
 
 

@@ -1,0 +1,58 @@
+"""Which accounts are one person's, going by keyed hashes of the addresses that they have held."""
+
+import secrets
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet
+
+from tavern.accounts import rules
+from tavern.accounts.models import AddressKey, HeldAddress, Owner
+from tavern.core.db.encryption import decrypt, encrypt
+from tavern.core.db.locks import lock_name
+
+
+def note_address(owner: Owner) -> None:
+    """Remember for good that the owner has held its present address. Repeating it is harmless."""
+    held = HeldAddress(owner=owner, digest=rules.address_digest(owner.email, _key()))
+    HeldAddress.objects.bulk_create([held], ignore_conflicts=True)
+
+
+def counted_with(owner: Owner) -> QuerySet[Owner]:
+    """The other owners whose gifts and record count as this one's.
+
+    They are the closed ones that held one of its addresses before it did, whatever the `+tag`.
+    Where sign-up is verified, they are all who ever held one.
+    """
+    own = HeldAddress.objects.filter(owner=owner)
+    shared = HeldAddress.objects.filter(digest__in=own.values("digest")).exclude(owner=owner)
+    if settings.TAVERN_SIGNUP != "verified":
+        came_first = Exists(own.filter(digest=OuterRef("digest"), id__gt=OuterRef("id")))
+        shared = shared.filter(came_first, owner__closed_at__isnull=False)
+    return Owner.objects.filter(id__in=shared.values("owner"))
+
+
+def lock_addresses(owner: Owner) -> None:
+    """Before a gift, so that owners who count as one are given theirs one after another."""
+    note_address(owner)
+    for digest in owner.held_addresses.order_by("digest").values_list("digest", flat=True):
+        lock_name(f"address:{digest}")
+
+
+def _key() -> str:
+    """It is stored, encrypted, so that the hashes outlive a change of the site's secret key."""
+    return decrypt((AddressKey.objects.first() or _new_key()).encrypted_key)
+
+
+@transaction.atomic
+def _new_key() -> AddressKey:
+    """On a new site, or after the key was lost. The addresses in use are hashed with it."""
+    key = secrets.token_hex(32)
+    stored, is_new = AddressKey.objects.get_or_create(defaults={"encrypted_key": encrypt(key)})
+    if is_new:
+        owners = Owner.objects.filter(closed_at=None).order_by("created_at")
+        HeldAddress.objects.bulk_create(
+            HeldAddress(owner_id=owner_id, digest=rules.address_digest(email, key))
+            for owner_id, email in owners.values_list("id", "email")
+        )
+    return stored
