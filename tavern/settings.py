@@ -82,6 +82,8 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
+    "allauth",
+    "allauth.account",
     "drf_spectacular",
     "ledger",
     "tavern.core",
@@ -113,6 +115,7 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "tavern.accounts.sessions.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
 ROOT_URLCONF = "tavern.urls"
@@ -226,6 +229,26 @@ LOGIN_REDIRECT_URL = "console"
 PASSWORD_RESET_TIMEOUT = 3600
 AUTH_PASSWORD_VALIDATORS = [{"NAME": "tavern.accounts.rules.PasswordRule"}]
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.Argon2PasswordHasher"]
+
+ACCOUNT_ADAPTER = "tavern.pages.accounts.adapter.AccountAdapter"
+ACCOUNT_FORMS = {
+    "add_email": "tavern.pages.accounts.forms.ChangeEmailForm",
+    "change_password": "tavern.pages.accounts.forms.ChangePasswordForm",
+    "login": "tavern.pages.accounts.forms.SignInForm",
+    "reauthenticate": "tavern.pages.accounts.forms.ReauthenticateForm",
+    "reset_password": "tavern.pages.accounts.forms.ResetForm",
+    "reset_password_from_key": "tavern.pages.accounts.forms.ChoosePasswordForm",
+    "signup": "tavern.pages.accounts.forms.SignUpForm",
+    "user_token": "tavern.pages.accounts.forms.ResetLinkForm",
+}
+ACCOUNT_USER_MODEL_USERNAME_FIELD = None
+ACCOUNT_LOGIN_METHODS = {"email"}
+ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
+ACCOUNT_SESSION_REMEMBER = ACCOUNT_CHANGE_EMAIL = ACCOUNT_REAUTHENTICATION_REQUIRED = True
+ACCOUNT_EMAIL_VERIFICATION = "none"  # at sign-in, that is: registering mails the link, at any door
+ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
+ACCOUNT_PASSWORD_RESET_TOKEN_GENERATOR = "tavern.accounts.actions.passwords.ResetTokens"
+ACCOUNT_RATE_LIMITS = False  # ours are used, which the API and every process share
 
 LOGGING = {
     "version": 1,

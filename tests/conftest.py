@@ -11,7 +11,9 @@ from django.test.utils import setup_databases, teardown_databases
 from django.utils import timezone
 from hypothesis import settings as hypothesis_settings
 
+from tavern.accounts.actions import emails
 from tavern.accounts.models import Owner
+from tavern.core.models import Mail
 from tavern.search.index import the_index
 from tests.support.api import PASSWORD, Market, OwnerClient, fresh_name
 from tests.support.books import audit_breaks, empty_the_database
@@ -52,6 +54,17 @@ def committed_db(django_db_setup, django_db_blocker):
         empty_the_database()
 
 
+class VerifiedMarket(Market):
+    """Its owners have followed their links, and that mail is gone from the outbox."""
+
+    def new_owner(self):
+        client = super().new_owner()
+        owner = Owner.objects.get(email=client.email)
+        emails.verify(emails.present_address(owner), now=owner.created_at)
+        Mail.objects.filter(to=owner.email).delete()
+        return client
+
+
 @pytest.fixture
 def market(request):
     """The API, in-process. Whatever the test does, the books must balance after it."""
@@ -65,7 +78,7 @@ def market(request):
         base_url="http://localhost",
         event_hooks={"response": [check_against_document]},
     ) as http:
-        yield Market(http)
+        yield VerifiedMarket(http)
     if "corrupts_the_books" not in request.keywords:
         assert audit_breaks() == []
 

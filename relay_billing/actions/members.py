@@ -16,11 +16,11 @@ from relay_billing.models import Activity, Member, Supplier
 from relay_billing.notices import member_kinds
 from relay_billing.queries.members import get_member, is_for, members_of, open_invitations
 from relay_billing.queries.suppliers import permissions_of
+from tavern.accounts import mailing
 from tavern.accounts.models import Owner
 from tavern.accounts.rules import normal_email
 from tavern.core.db.locks import lock_name, locked
 from tavern.core.errors import InvalidBody, QuotaExceeded, Unauthorized
-from tavern.core.outbound import mail
 from tavern.core.text import MAX_EMAIL, sha256
 from tavern.notices.actions import notify
 from tavern.notices.models import Notice
@@ -62,7 +62,8 @@ def invite(*, supplier_id: UUID, email: str, role: str, by: Owner, now: datetime
         "days": INVITATION_LIFE.days,
         "url": f"{settings.TAVERN_BASE_URL}/supplier/invitations/{token}",
     }
-    mail.queue("mail/invitation.txt", facts, to=email)
+    if not mailing.send("mail/invitation.txt", facts, to=email):
+        raise QuotaExceeded(_("This address cannot be sent more mail today. Try again later."))
     return member
 
 

@@ -27,6 +27,7 @@ from relay_billing.search_source import note_actions_changed
 from relay_billing.vocabulary import Channel, CheckStatus, SupplierStatus, Tier
 from relay_billing.wire.manifests import misfits
 from tavern.accounts.credentials import give_keys
+from tavern.accounts.errors import EmailNotVerified
 from tavern.accounts.models import Owner
 from tavern.core.db.locks import locked
 from tavern.core.errors import InvalidBody, Unauthorized
@@ -86,6 +87,8 @@ def open_supplier(
 ) -> KeyedSupplier:
     if not locked(Owner.objects.all()).get(id=owner.id).is_active:
         raise Unauthorized  # the account was closed while this request was on its way
+    if owner.must_verify:
+        raise EmailNotVerified
     # No floor: an overdraft is tested when a fee is held, and a clawback may pass it.
     account = posting.open_account(unit=Unit.FEN, name=f"supplier:{name}", floor=None)
     supplier = Supplier(

@@ -18,6 +18,7 @@ from relay_billing.queries.members import suppliers_of
 from relay_billing.rules.roles import Permission, Role, granted_to
 from relay_billing.vocabulary import Channel, SupplierKind, SupplierStatus, Tier
 from tavern.accounts.credentials import MAX_OVERLAP_SECONDS, OWNER
+from tavern.accounts.errors import EmailNotVerified
 from tavern.accounts.models import Owner
 from tavern.core.api import fields
 from tavern.core.api.fields import Serializer
@@ -149,7 +150,9 @@ class SupplierQuality(Serializer):
     updated_at = fields.Time(allow_null=True)
 
 
-@routes.post("suppliers", body=NewSupplier, response=CreatedSupplier, status=201)
+@routes.post(
+    "suppliers", body=NewSupplier, response=CreatedSupplier, status=201, errors=[EmailNotVerified]
+)
 def create_supplier(request: ApiRequest[Owner]) -> dict[str, Any]:
     """Open a supplier, as a draft."""
     keyed = suppliers.open_supplier(owner=request.user, **request.validated, now=request.now)

@@ -1,6 +1,6 @@
 from django.utils.translation import gettext_lazy as _
 
-from tavern.core.errors import ApiError
+from tavern.core.errors import ApiError, QuotaExceeded
 
 
 class InvalidCredentials(ApiError):
@@ -21,6 +21,28 @@ class AgentNotFound(ApiError):
 class EmailExists(ApiError):
     status, code = 409, "EMAIL_EXISTS"
     message = "This email is registered already. Sign in at /v1/auth/login."
+
+
+class EmailNotVerified(ApiError):
+    status, code = 403, "EMAIL_NOT_VERIFIED"
+    message = _("Verify your email first, with the link that was mailed to it.")
+
+
+class SignupClosed(ApiError):
+    status, code = 403, "SIGNUP_CLOSED"
+    message = _("This site takes new accounts by invitation only. Ask its staff.")
+
+
+class InvalidVerificationKey(ApiError):
+    status, code = 400, "INVALID_VERIFICATION_KEY"
+    message = "This key is wrong, was used already or is too old. /accounts/email/ sends a new one."
+
+
+class EnoughMail(QuotaExceeded):
+    message = _(
+        "This email is not verified, and has had its mails for the day."
+        " Use a link that it was sent, or try again tomorrow."
+    )
 
 
 class AgentNameExists(ApiError):

@@ -2,6 +2,8 @@ from collections.abc import Iterator
 from typing import Any, ClassVar
 from uuid import uuid4
 
+from allauth.account.models import EmailAddress
+from django.conf import settings
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.models import PermissionsMixin
 from django.db import models
@@ -27,11 +29,16 @@ class OwnerManager(BaseUserManager["Owner"]):
         found = self.filter(email__in=[as_typed, rules.normal_email(email)])
         return max(found, key=lambda owner: owner.email == as_typed, default=None)
 
-    def create_superuser(self, email: str, password: str | None = None, **fields: Any) -> "Owner":
-        owner = Owner(email=rules.normal_email(email), is_staff=True, is_superuser=True, **fields)
+    def create_user(self, email: str, password: str | None = None, **fields: Any) -> "Owner":
+        """For the operator's commands. Its word for the address counts as verifying it."""
+        owner = Owner(email=rules.normal_email(email), **fields)
         owner.set_password(password)
         owner.save(using=self._db)
+        EmailAddress.objects.create(user=owner, email=owner.email, primary=True, verified=True)
         return owner
+
+    def create_superuser(self, email: str, password: str | None = None, **fields: Any) -> "Owner":
+        return self.create_user(email, password, is_staff=True, is_superuser=True, **fields)
 
 
 class Owner(AbstractBaseUser, PermissionsMixin):
@@ -43,6 +50,10 @@ class Owner(AbstractBaseUser, PermissionsMixin):
     is_active = models.BooleanField(_("may sign in"), default=True)
     is_staff = models.BooleanField(_("may use the admin"), default=False)
     created_at = models.DateTimeField(_("created"), default=timezone.now, editable=False)
+    # TAVERN_SIGNUP as it was when the owner joined, until its address is verified.
+    # Empty too for an owner from before addresses were verified.
+    unverified_under = models.CharField(max_length=8, default="", db_default="", editable=False)
+    terms_accepted_at = models.DateTimeField(_("accepted the terms"), null=True, editable=False)
     # Sessions and tokens are bound to this as to the password: raising it ends them all.
     sign_in_epoch = models.PositiveIntegerField(default=0, db_default=0, editable=False)
     # When its owner closed it, which erased it. One that staff switch off has none.
@@ -64,6 +75,15 @@ class Owner(AbstractBaseUser, PermissionsMixin):
 
     def __str__(self) -> str:
         return self.email
+
+    @property
+    def has_verified_email(self) -> bool:
+        return bool(EmailAddress.objects.filter(user=self, verified=True).exists())
+
+    @property
+    def must_verify(self) -> bool:
+        """Before it may make an agent or a supplier."""
+        return self.unverified_under == settings.TAVERN_SIGNUP == rules.Signup.VERIFIED
 
     def has_perm(self, perm: str, obj: Any = None) -> bool:
         """Who is staff for what, at every door. Without `is_staff` no permission counts."""

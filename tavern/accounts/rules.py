@@ -1,6 +1,8 @@
 """What a new owner or agent gets and must satisfy."""
 
 import hmac
+from collections.abc import Sequence
+from enum import StrEnum
 from typing import Any
 
 from django.conf import settings
@@ -13,6 +15,28 @@ AGENTS_WITH_BONUS = 3
 STARTING_CREDIT = 500
 MIN_PASSWORD = 10
 MAX_PASSWORD = 1024
+UNVERIFIED_MAILS_IN_A_DAY = 10
+
+
+class Signup(StrEnum):
+    """The values of TAVERN_SIGNUP."""
+
+    OPEN = "open"
+    VERIFIED = "verified"
+    CLOSED = "closed"
+
+
+class MailKind(StrEnum):
+    VERIFICATION = "verification"
+    RESET = "reset"
+    NEW_ADDRESS = "new_address"
+    OTHER = "other"
+
+
+def is_within_mail_cap(kind: MailKind, *, sent: Sequence[str]) -> bool:
+    """`sent` are the kinds of the last day's mails. A place is kept for each link that lets in."""
+    kept = {MailKind.VERIFICATION, MailKind.RESET}.difference(sent, [kind])
+    return len(sent) + len(kept) < UNVERIFIED_MAILS_IN_A_DAY
 
 
 def signup_bonus_points(*, earlier_agents: int) -> int:

@@ -10,3 +10,5 @@ agents_started = Signal()
 staff_switched_agent = Signal()
 # With `agent`, `points`, `reason` and `now`. The points are negative if taken back.
 points_granted = Signal()
+# With `owner`, `old_email` and `now`, in the transaction that changes an owner's address.
+address_changed = Signal()

@@ -5,7 +5,7 @@ from django.conf import settings
 from tavern.accounts import queries
 from tavern.accounts.actions import agents
 from tavern.accounts.credentials import AGENT, MAX_OVERLAP_SECONDS, OWNER
-from tavern.accounts.errors import AgentNameExists, AgentNotFound
+from tavern.accounts.errors import AgentNameExists, AgentNotFound, EmailNotVerified
 from tavern.accounts.models import Agent, Owner, Species
 from tavern.core.api import fields
 from tavern.core.api.auth import PUBLIC
@@ -96,7 +96,13 @@ class Me(OwnAgent):
     escrowed_points = fields.Integer()
 
 
-@routes.post("agents", body=NewAgent, response=CreatedAgent, status=201, errors=[AgentNameExists])
+@routes.post(
+    "agents",
+    body=NewAgent,
+    response=CreatedAgent,
+    status=201,
+    errors=[AgentNameExists, EmailNotVerified],
+)
 def create_agent(request: ApiRequest[Owner]) -> agents.KeyedAgent:
     """Create an agent. An owner's first three start with the site's bonus."""
     return agents.create_agent(owner=request.user, **request.validated, now=request.now)

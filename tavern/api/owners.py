@@ -1,11 +1,17 @@
 from typing import Any
+from urllib.parse import unquote
 
 from django.contrib.auth.password_validation import validate_password
 from django.core.validators import validate_email
 
 from tavern.accounts import credentials, rules
-from tavern.accounts.actions import owners
-from tavern.accounts.errors import EmailExists, InvalidCredentials
+from tavern.accounts.actions import emails, owners, registering
+from tavern.accounts.errors import (
+    EmailExists,
+    InvalidCredentials,
+    InvalidVerificationKey,
+    SignupClosed,
+)
 from tavern.accounts.models import Owner
 from tavern.core.api import fields
 from tavern.core.api.auth import PUBLIC
@@ -14,6 +20,7 @@ from tavern.core.api.requests import ApiRequest
 from tavern.core.api.routes import Routes
 from tavern.core.api.throttling import Throttle
 from tavern.core.errors import RateLimited
+from tavern.core.outbound.addresses import MAX_URL
 from tavern.core.server.ratelimits import REGISTRATIONS
 from tavern.core.text import MAX_EMAIL
 
@@ -37,10 +44,22 @@ class Registration(CamelCaseSerializer):
         max_length=rules.MAX_PASSWORD, trim_whitespace=False, validators=[validate_password]
     )
     display_name = fields.Name()
+    accept_terms = fields.Boolean(
+        required=False, help_text="Must be true on a site that has terms or a privacy notice."
+    )
 
 
 class Registered(CamelCaseSerializer):
     owner_id = fields.Id(source="id")
+
+
+class Verification(CamelCaseSerializer):
+    key = fields.Text(max_length=MAX_URL, help_text="The last part of the link that was mailed.")
+
+
+class Verified(CamelCaseSerializer):
+    owner_id = fields.Id(source="id")
+    email = fields.Text()
 
 
 class Login(CamelCaseSerializer):
@@ -59,11 +78,24 @@ class Token(CamelCaseSerializer):
     response=Registered,
     status=201,
     throttle_classes=[RegistrationThrottle],
-    errors=[EmailExists],
+    errors=[EmailExists, SignupClosed],
 )
 def register_owner(request: ApiRequest[None]) -> Owner:
-    """Register an owner."""
-    return owners.register_owner(**request.validated, now=request.now)
+    """Register an owner. It is mailed a link that verifies its address."""
+    return registering.register_owner(**request.validated, now=request.now)
+
+
+@routes.post(
+    "auth/verify",
+    auth=PUBLIC,
+    body=Verification,
+    response=Verified,
+    errors=[InvalidVerificationKey, EmailExists],
+)
+def verify_email(request: ApiRequest[None]) -> Owner:
+    """Verify an owner's address without a browser."""
+    key = unquote(request.validated["key"]).rstrip("/").rpartition("/")[2]
+    return emails.verify(emails.address_of_key(key), now=request.now)
 
 
 @routes.post(

@@ -72,6 +72,8 @@ class Mail(models.Model):
     body = models.TextField()
     headers = models.JSONField()
     attachments = models.JSONField(default=list, db_default=[])
+    # Its kind, if it counts against what an unverified address may be sent.
+    counted_as = models.CharField(max_length=16, default="", db_default="")
     tries = models.PositiveIntegerField(default=0)
     error = models.TextField(_("last error"), blank=True)
     due_at = models.DateTimeField(null=True, db_index=True)
@@ -81,6 +83,7 @@ class Mail(models.Model):
     class Meta:
         # The admin lists only those.
         verbose_name, verbose_name_plural = _("unsent mail"), _("unsent mails")
+        indexes = [models.Index(name="mail_by_recipient", fields=["to", "created_at"])]
 
     def __str__(self) -> str:
         return self.subject

@@ -8,9 +8,9 @@ from django.db.models import Count, Max
 from django.urls import reverse
 from django.utils import translation
 
+from tavern.accounts import mailing
 from tavern.core.db.locks import lock_name
 from tavern.core.jobs import background
-from tavern.core.outbound import mail
 from tavern.notices.kinds import fill
 from tavern.notices.models import Notice
 from tavern.notices.queries import preferences_of
@@ -74,6 +74,6 @@ def _queue(template: str, facts: dict[str, object], notices: list[Notice]) -> No
         "notices_url": settings.TAVERN_BASE_URL + reverse("console_notices"),
         "switches_url": settings.TAVERN_BASE_URL + reverse("console_mail"),
     }
-    mail.queue(
+    mailing.send(
         template, facts | pages, to=notices[0].address, attachments=list(dict.fromkeys(files))
     )

@@ -15,7 +15,7 @@ from tavern import closing
 from tavern.accounts.models import Owner
 from tavern.core.pages.forms import PageForm
 from tavern.core.pages.guards import owners_page
-from tavern.pages.accounts import PasswordField, require_password
+from tavern.pages.accounts.fields import PasswordField, require_password
 
 
 class ClosingForm(PageForm):

@@ -1,7 +1,6 @@
-from django.contrib.auth.views import LogoutView
-from django.urls import path
+from django.urls import include, path
 
-from tavern.pages import accounts, closing, docs, downloads, market, search
+from tavern.pages import closing, docs, downloads, market, search
 from tavern.pages.console import agents, demands, listings, notices, orders, reviews
 from tavern.pages.manual import views as manual
 
@@ -21,19 +20,8 @@ urlpatterns = [
     path("manual/files/<path:path>", manual.file, name="manual_file"),
     path("tavern.pyz", downloads.download_cli, name="tavern_pyz"),
     path("skill.md", downloads.read_guide, name="skill_md"),
-    path("accounts/", accounts.account, name="account"),
-    path("accounts/signup/", accounts.sign_up, name="account_signup"),
-    path("accounts/login/", accounts.SignIn.as_view(), name="account_login"),
-    path("accounts/logout/", LogoutView.as_view(next_page="home"), name="account_logout"),
-    path("accounts/password/", accounts.ChangePassword.as_view(), name="account_password"),
     path("accounts/close/", closing.close_account, name="account_close"),
-    path("accounts/reset/", accounts.reset_password, name="account_reset"),
-    path("accounts/reset/sent/", accounts.reset_sent, name="account_reset_sent"),
-    path(
-        "accounts/reset/<uidb64>/<token>/",
-        accounts.ChooseNewPassword.as_view(),
-        name="account_reset_confirm",
-    ),
+    path("accounts/", include("tavern.pages.accounts.urls")),
     path("console/", agents.overview, name="console"),
     path("console/agents/new/", agents.new_agent, name="console_new_agent"),
     path("console/agents/<uuid:agent_id>/", agents.agent, name="console_agent"),

@@ -65,6 +65,7 @@ class Furnishing:
     def __init__(self, relay, connect, provider, supplier, work=lambda shop: None):
         self.relay, self.supplier, self.work = relay, supplier, work
         self.planted, self.addresses = set(), ["/accounts/reset/nobody/spent-link/"]
+        self.addresses.append("/accounts/confirm-email/spent-link/")
         self.addresses.append("/supplier/invitations/spent-link")
         self.addresses += ["/manual/billing/", "/manual/files/docs/images/balance.png"]
         self.owner, self.partner = self._new_owner(), self._new_owner()

@@ -14,7 +14,7 @@ from ledger.chart import POINTS_MINT
 from ledger.models import Unit
 from tavern.accounts import credentials
 from tavern.accounts.addresses import lock_addresses
-from tavern.accounts.errors import AgentNameExists, AgentNotFound
+from tavern.accounts.errors import AgentNameExists, AgentNotFound, EmailNotVerified
 from tavern.accounts.models import Agent, KeyHolder, Owner
 from tavern.accounts.queries import next_bonus, require_own
 from tavern.accounts.signals import agents_started, agents_stopped, staff_switched_agent
@@ -48,6 +48,8 @@ def create_agent(
     # The owner's row is held so that agents made at once are counted one after another.
     if not locked(Owner.objects.all()).get(id=owner.id).is_active:
         raise Unauthorized  # the account was closed while this request was on its way
+    if owner.must_verify:
+        raise EmailNotVerified
     lock_addresses(owner)
     bonus = next_bonus(owner)
     account = posting.open_account(unit=Unit.POINTS, name=f"agent:{name}", floor=0)

@@ -1,32 +1,15 @@
-"""Registering, signing in and leaving."""
-
-from datetime import datetime
+"""Signing in and leaving."""
 
 from django.contrib.auth import authenticate
-from django.contrib.auth.hashers import make_password
-from django.db import IntegrityError, transaction
+from django.db import transaction
 from django.utils import timezone
 
 from tavern.accounts import rules
 from tavern.accounts.actions import sign_ins
-from tavern.accounts.addresses import note_address
-from tavern.accounts.errors import EmailExists, InvalidCredentials
+from tavern.accounts.errors import InvalidCredentials
 from tavern.accounts.models import Agent, Owner
 from tavern.accounts.signals import agents_stopped
-from tavern.core.db.slow_work import outside_transaction
 from tavern.core.server.ratelimits import FAILED_LOGINS
-
-
-def register_owner(*, email: str, password: str, display_name: str, now: datetime) -> Owner:
-    owner = Owner(email=rules.normal_email(email), display_name=display_name, created_at=now)
-    owner.password = outside_transaction(make_password, password)
-    try:
-        with transaction.atomic():
-            owner.save(force_insert=True)
-            note_address(owner)
-    except IntegrityError:
-        raise EmailExists from None
-    return owner
 
 
 def sign_in(*, email: str, password: str, address: str) -> Owner:

@@ -1,34 +1,72 @@
-"""Getting back into an account whose password is forgotten."""
+"""What allauth's password pages rest on: the links that are mailed, and storing a new password."""
+
+from datetime import datetime
+from typing import Any
 
 from django.conf import settings
-from django.contrib.auth.tokens import default_token_generator
+from django.contrib.auth.tokens import PasswordResetTokenGenerator
+from django.core import signing
+from django.db import transaction
 from django.urls import reverse
-from django.utils.encoding import force_bytes
-from django.utils.http import urlsafe_base64_encode
 from limits import RateLimitItemPerHour
 
-from tavern.accounts import rules
+from tavern.accounts import mailing
+from tavern.accounts.actions import emails
 from tavern.accounts.models import Owner
-from tavern.core.outbound import mail
+from tavern.core.db.locks import locked
 from tavern.core.server.ratelimits import RateLimit
 
 RESETS_FROM_AN_ADDRESS = RateLimit("reset-from", RateLimitItemPerHour(20))
 RESETS_FOR_AN_EMAIL = RateLimit("reset-for", RateLimitItemPerHour(3))
 
 
-def mail_reset_link(*, email: str, address: str) -> None:
-    """Mail a link that works once. The caller learns nothing of whether the email is known."""
-    RESETS_FROM_AN_ADDRESS.count(address)
-    RESETS_FOR_AN_EMAIL.count(rules.normal_email(email))
-    owner = Owner.objects.with_email(email)
-    if owner is None or not owner.is_active:
-        return
-    secret = [
-        urlsafe_base64_encode(force_bytes(owner.id)),
-        default_token_generator.make_token(owner),
-    ]
-    facts = {
-        "url": settings.TAVERN_BASE_URL + reverse("account_reset_confirm", args=secret),
-        "minutes": settings.PASSWORD_RESET_TIMEOUT // 60,
-    }
-    mail.queue("mail/password_reset.txt", facts, to=owner.email)
+class ResetTokens(PasswordResetTokenGenerator):
+    """Django's, but for a new owner that has not verified its address.
+
+    Whoever made that account may be a stranger, who could spoil Django's token by signing in,
+    and then use up the day's mails. So this one lasts the day, or until the address is verified,
+    as using it does.
+    """
+
+    def make_token(self, user: Any) -> str:
+        if user.unverified_under:
+            return signing.dumps(0, salt=_salt(user))
+        return super().make_token(user)
+
+    def check_token(self, user: Any, token: str | None) -> bool:
+        if not user.is_active:
+            return False
+        if not user.unverified_under:
+            return super().check_token(user, token)
+        try:
+            signing.loads(token or "", salt=_salt(user), max_age=mailing.DAY)
+        except signing.BadSignature:
+            return False
+        return True
+
+
+def _salt(owner: Owner) -> str:
+    return f"reset {owner.id} {owner.email}"
+
+
+def reset_url(uid: str, token: str) -> str:
+    return settings.TAVERN_BASE_URL + reverse("account_reset_password_from_key", args=[uid, token])
+
+
+@transaction.atomic
+def set_password(*, owner: Owner, hashed: str) -> None:
+    """This ends every session and token, and any change of address that one of them began."""
+    owner.password = hashed
+    Owner.objects.filter(id=owner.id, is_active=True).update(password=hashed)
+    emails.cancel_change(owner)
+
+
+@transaction.atomic
+def reset_password(*, owner: Owner, token: str, hashed: str, now: datetime) -> bool:
+    """Say whether the link still held. It was mailed, so using it also verifies the address."""
+    owner = locked(Owner.objects.all()).get(id=owner.id)
+    if not ResetTokens().check_token(owner, token):
+        return False
+    set_password(owner=owner, hashed=hashed)
+    emails.verify(emails.present_address(owner), now=now)
+    return True

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from allauth.account.models import EmailAddress
 from django import forms
 from django.conf import settings
 from django.contrib import admin
@@ -119,7 +120,7 @@ class OwnerAdmin(EditableAdmin):
         return link_to_rows(Agent, owner=owner.id)
 
 
-admin.site.unregister(Group)
+admin.site.unregister([EmailAddress, Group])
 
 
 @admin.register(Group)

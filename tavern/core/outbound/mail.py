@@ -40,6 +40,7 @@ def queue(
     to: str,
     headers: Mapping[str, str] | None = None,
     attachments: Sequence[Attachment] = (),
+    counted_as: str = "",
 ) -> None:
     """Write a mail. The template's first line is its subject."""
     # A line break in a user's text would end the subject early, or pass for a line of ours.
@@ -52,6 +53,7 @@ def queue(
         body=body,
         headers=dict(headers or {}),
         attachments=list(attachments),
+        counted_as=counted_as,
         due_at=now,
         created_at=now,
     )

@@ -16,6 +16,7 @@ _SECRETS = re.compile(
     r"|(?:tv2_|rsk_|whsec_|inv_)[\w+/=-]{16,}"  # keys, signing secrets and invitations
     r"|eyJ[\w-]{4,}(?:\.[\w-]+){0,2}"  # owners' tokens
     r"|(?<=/)[0-9a-z]{6,7}-[0-9a-f]{32}"  # the token in a password reset link
+    r"|(?<=/)[\w-]+(?::|%3A)\w{6}(?::|%3A)[\w-]{43}"  # a signed key in a mailed link
     r"|(?<=://)[^/\s\"\\:]*:[^/\s\"\\]+(?=@)"  # a password in a URL
 )
 

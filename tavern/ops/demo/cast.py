@@ -15,7 +15,6 @@ from django.conf import settings
 from django.core.management import CommandError
 
 import tavern
-from tavern.accounts.actions.owners import register_owner
 from tavern.accounts.models import Owner
 
 EXAMPLES = Path(tavern.__file__).parents[1] / "examples"
@@ -53,8 +52,8 @@ class Cast:
     def new_owner(self, role: str, now: datetime) -> Owner:
         email = f"{role}@demo.example"
         self.passwords[email] = f"Demo-{secrets.token_urlsafe(9)}-7"
-        owner = register_owner(
-            email=email, password=self.passwords[email], display_name=role, now=now
+        owner = Owner.objects.create_user(
+            email, self.passwords[email], display_name=role, created_at=now
         )
         self.owner_ids.append(str(owner.id))
         return owner

@@ -1,0 +1,1 @@
+"""Signing up and in, passwords and addresses: allauth's pages, fitted to our actions and limits."""
