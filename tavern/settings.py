@@ -25,6 +25,7 @@ TAVERN_ALLOW_PRIVATE_ENDPOINTS = env.read("TAVERN_ALLOW_PRIVATE_ENDPOINTS", "0",
 TAVERN_REQUIRE_SIGNATURE = env.read("TAVERN_REQUIRE_SIGNATURE", "on", env.switch)
 TAVERN_RATE_LIMITS = env.read("TAVERN_RATE_LIMITS", "1", env.switch)
 TAVERN_SIGNUP = env.read("TAVERN_SIGNUP", "open", env.signup)
+TAVERN_STAFF_MFA = env.read("TAVERN_STAFF_MFA", "0", env.switch)
 TAVERN_FEEDBACK_CAP = env.read("TAVERN_FEEDBACK_CAP", "10000", env.count)
 TAVERN_SEARCH_MODEL = env.read("TAVERN_SEARCH_MODEL", "", str)
 TAVERN_MAX_FILE_MB = env.read("TAVERN_MAX_FILE_MB", "50", env.positive)
@@ -84,6 +85,7 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "allauth",
     "allauth.account",
+    "allauth.mfa",
     "drf_spectacular",
     "ledger",
     "tavern.core",
@@ -249,6 +251,13 @@ ACCOUNT_EMAIL_VERIFICATION = "none"  # at sign-in, that is: registering mails th
 ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
 ACCOUNT_PASSWORD_RESET_TOKEN_GENERATOR = "tavern.accounts.actions.passwords.ResetTokens"
 ACCOUNT_RATE_LIMITS = False  # ours are used, which the API and every process share
+ACCOUNT_REAUTHENTICATION_METHODS = ["password", "mfa"]
+MFA_ADAPTER = "tavern.accounts.mfa.Adapter"
+MFA_FORMS = {
+    "authenticate": "tavern.pages.accounts.two_factor.AuthenticateForm",
+    "reauthenticate": "tavern.pages.accounts.two_factor.ReauthenticateForm",
+}
+MFA_ALLOW_UNVERIFIED_EMAIL = True  # or else nobody with two-factor on could change their address
 
 LOGGING = {
     "version": 1,

@@ -62,3 +62,13 @@ class MfaRequired(ApiError):
 
 class InvalidCode(MfaRequired):
     message = _("This code is wrong, or was used already. Try the next one that your app shows.")
+
+
+class TwoFactorOn(ApiError):
+    status, code = 409, "MFA_ON"
+    message = _("Two-factor sign-in is on already.")
+
+
+class TwoFactorOff(ApiError):
+    status, code = 409, "MFA_OFF"
+    message = _("Two-factor sign-in is off already.")

@@ -9,6 +9,7 @@ from django.contrib.auth.models import PermissionsMixin
 from django.db import models
 from django.db.models import F, Q
 from django.utils import timezone
+from django.utils.functional import cached_property
 from django.utils.translation import gettext_lazy as _
 
 from ledger.models import Account
@@ -86,8 +87,28 @@ class Owner(AbstractBaseUser, PermissionsMixin):
         return self.unverified_under == settings.TAVERN_SIGNUP == rules.Signup.VERIFIED
 
     def has_perm(self, perm: str, obj: Any = None) -> bool:
-        """Who is staff for what, at every door. Without `is_staff` no permission counts."""
-        return self.is_staff and super().has_perm(perm, obj)
+        """Who is staff for what, at every door. No permission counts without these powers."""
+        return self.has_staff_powers and super().has_perm(perm, obj)
+
+    def has_module_perms(self, app_label: str) -> bool:
+        return self.has_staff_powers and super().has_module_perms(app_label)
+
+    @property
+    def has_staff_powers(self) -> bool:
+        return self.is_active and self.is_staff and not self.must_turn_on_two_factor
+
+    @cached_property
+    def must_turn_on_two_factor(self) -> bool:
+        return self.is_staff and settings.TAVERN_STAFF_MFA and not self.has_two_factor
+
+    @property
+    def has_two_factor(self) -> bool:
+        return self.authenticator_set.exists()
+
+    @property
+    def may_turn_on_two_factor(self) -> bool:
+        """Whoever signed up with a stranger's address must not lock its holder out."""
+        return self.is_staff or self.has_verified_email
 
     def clean(self) -> None:
         self.email = rules.normal_email(self.email)

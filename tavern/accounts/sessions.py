@@ -4,10 +4,12 @@ from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
+from allauth.account.authentication import get_authentication_records
 from django.conf import settings
 from django.contrib import auth
 from django.contrib.auth import middleware
 from django.contrib.auth.models import AnonymousUser
+from django.core.exceptions import PermissionDenied
 from django.dispatch import receiver
 from django.http import HttpRequest
 from django.utils import timezone
@@ -36,7 +38,12 @@ def end_others(request: HttpRequest, owner: Owner) -> None:
 
 @receiver(auth.user_logged_in)
 def _signed_in(request: HttpRequest, user: Owner, **_signal: Any) -> None:
+    """A view that skips allauth's steps fails here, rather than let a password alone in."""
     _forget(request)
+    steps = {step["method"] for step in get_authentication_records(request, user)}
+    if user.has_two_factor and "mfa" not in steps:
+        request.session.flush()
+        raise PermissionDenied
     _record(request, user)
 
 

@@ -5,11 +5,12 @@ from django.contrib.auth.password_validation import validate_password
 from django.core.validators import validate_email
 
 from tavern.accounts import credentials, rules
-from tavern.accounts.actions import emails, owners, registering
+from tavern.accounts.actions import emails, owners, registering, two_factor
 from tavern.accounts.errors import (
     EmailExists,
     InvalidCredentials,
     InvalidVerificationKey,
+    MfaRequired,
     SignupClosed,
 )
 from tavern.accounts.models import Owner
@@ -65,6 +66,12 @@ class Verified(CamelCaseSerializer):
 class Login(CamelCaseSerializer):
     email = fields.Text(max_length=MAX_EMAIL)
     password = fields.Text(max_length=rules.MAX_PASSWORD, trim_whitespace=False)
+    code = fields.Text(
+        required=False,
+        allow_blank=True,
+        max_length=two_factor.MAX_CODE,
+        help_text="With two-factor sign-in on: the app's code, or a recovery code.",
+    )
 
 
 class Token(CamelCaseSerializer):
@@ -99,7 +106,11 @@ def verify_email(request: ApiRequest[None]) -> Owner:
 
 
 @routes.post(
-    "auth/login", auth=PUBLIC, body=Login, response=Token, errors=[InvalidCredentials, RateLimited]
+    "auth/login",
+    auth=PUBLIC,
+    body=Login,
+    response=Token,
+    errors=[InvalidCredentials, MfaRequired, RateLimited],
 )
 def log_in(request: ApiRequest[None]) -> dict[str, Any]:
     """Get an owner's token."""

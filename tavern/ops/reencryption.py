@@ -2,11 +2,13 @@
 
 from typing import Any
 
+from allauth.mfa.models import Authenticator
 from cryptography.fernet import InvalidToken
 from django.core.exceptions import ImproperlyConfigured
 from django.db import connection
 
 from relay_billing.models import Bot, Supplier
+from tavern.accounts.actions import two_factor
 from tavern.accounts.credentials import new_signing_secret
 from tavern.accounts.models import AddressKey, Agent
 from tavern.core.db.encryption import decrypt, encrypt
@@ -79,6 +81,9 @@ def reseal(*, replace_unreadable: bool) -> tuple[int, int]:
                 reencrypted = encrypt(new_signing_secret())
             # Only if unchanged: its owner may be rotating it at this very moment.
             model.objects.filter(pk=pk, **{field: encrypted}).update(**{field: reencrypted})
+    for owner_id in list(Authenticator.objects.values_list("user_id", flat=True).distinct()):
+        opened, lost = two_factor.reencrypt(owner_id, turn_off_if_lost=replace_unreadable)
+        readable, unreadable = readable + opened, unreadable + lost
     return readable, unreadable
 
 

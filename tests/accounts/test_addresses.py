@@ -140,7 +140,9 @@ def test_the_migration_covers_stored_owners_and_never_with_a_wrong_key(
     right, settings.TAVERN_SIGNUP = settings.SECRET_KEY, "verified"
 
     settings.SECRET_KEY = right if key_is_right else "n" * 50
-    import_module("tavern.accounts.migrations.0007_held_addresses").hash_stored_addresses(apps, None)
+    import_module("tavern.accounts.migrations.0007_held_addresses").hash_stored_addresses(
+        apps, None
+    )
     settings.SECRET_KEY = right
 
     assert (HeldAddress.objects.count(), has_the_right_key()) == (2 if key_is_right else 0, True)

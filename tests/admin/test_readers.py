@@ -28,6 +28,7 @@ from tests.support.failures import put_aside
 from tests.support.files import upload
 from tests.support.reviewing import reply, review_sale
 from tests.support.trading import buy, list_service
+from tests.support.two_factor import Phone
 
 PEOPLE = {
     Readers.STAFF: set(),
@@ -177,6 +178,11 @@ def test_each_text_reaches_the_people_that_its_field_names(relay, root, buyer, s
     trace.send(File, "take-down", upload(buyer))
     trace.send(Mail, "send", mail.pk)
     trace.send(market.TopUp, "dealt-with", topup.pk)
+    trace.read()
+    locked_out = relay.market.new_owner()
+    Phone(Visitor(locked_out), clock=None)
+    trace.send(Owner, "turn-off-2fa", Owner.objects.get(email=locked_out.email).pk)
+    trace.follow("seller", locked_out, [], relay.market, [])  # as any account's owner
     trace.read()
 
     assert trace.found == trace.claimed

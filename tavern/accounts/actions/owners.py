@@ -5,15 +5,22 @@ from django.db import transaction
 from django.utils import timezone
 
 from tavern.accounts import rules
-from tavern.accounts.actions import sign_ins
+from tavern.accounts.actions import sign_ins, two_factor
 from tavern.accounts.errors import InvalidCredentials
 from tavern.accounts.models import Agent, Owner
 from tavern.accounts.signals import agents_stopped
 from tavern.core.server.ratelimits import FAILED_LOGINS
 
 
-def sign_in(*, email: str, password: str, address: str) -> Owner:
-    """Check a password. Failures are limited for each email and client address together."""
+def sign_in(*, email: str, password: str, address: str, code: str = "") -> Owner:
+    """Check a password, and only then the code of an owner with two-factor on."""
+    owner = check_password(email=email, password=password, address=address)
+    two_factor.require_code(owner, code)
+    return owner
+
+
+def check_password(*, email: str, password: str, address: str) -> Owner:
+    """The first factor alone. Failures are limited for each email and client address together."""
     guesser = f"{address} {rules.normal_email(email)}"
     FAILED_LOGINS.check(guesser)
     owner = authenticate(username=email, password=password)

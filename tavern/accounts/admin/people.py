@@ -16,6 +16,7 @@ from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
 
 from ledger.admin import link_to_rows
+from tavern.accounts.admin.two_factor import TurnOffTwoFactor
 from tavern.accounts.models import Agent, Owner
 from tavern.core.admin.records import RecordAdmin
 from tavern.core.admin.texts import StaffText, reason_field
@@ -23,6 +24,7 @@ from tavern.core.db.locks import lock_name
 from tavern.core.pages.left_open import ChangedMeanwhile, EditsSavedValues
 from tavern.core.staff import PERMISSION_WORDS, Readers, permission_key, with_reason
 
+FACTS = ["email", "id", "created_at", "its_agents", "two_factor"]
 POWERS = ["is_staff", "is_superuser", "groups", "user_permissions"]
 
 
@@ -91,11 +93,12 @@ def _as_text(value: Any) -> str:
 class OwnerAdmin(EditableAdmin):
     icon = "person"
     readers = Readers.OWNER
+    staff_forms = [TurnOffTwoFactor]
     list_display = ["email", "display_name", "is_active", "is_staff", "created_at"]
     list_filter = ["is_active", "is_staff"]
     search_fields = ["email", "display_name", "^id"]
     ordering = ["-created_at"]
-    fields = ["email", "id", "created_at", "its_agents", "display_name", "is_active", *POWERS]
+    fields = [*FACTS, "display_name", "is_active", *POWERS]
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         if obj and obj.closed_at:
@@ -105,10 +108,9 @@ class OwnerAdmin(EditableAdmin):
         return request.user.has_perm("accounts.change_owner")
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
-        fixed = ["email", "id", "created_at", "its_agents"]
         if obj == request.user:  # so that the last superuser cannot lock everyone out
-            return [*fixed, "is_active", *POWERS]
-        return fixed if request.user.is_superuser else [*fixed, *POWERS]
+            return [*FACTS, "is_active", *POWERS]
+        return FACTS if request.user.is_superuser else [*FACTS, *POWERS]
 
     def save_model(self, request: HttpRequest, obj: Owner, form: Any, change: bool) -> None:
         # Saving every column would undo a password change made while this request ran.
@@ -118,6 +120,10 @@ class OwnerAdmin(EditableAdmin):
     @admin.display(description=_("agents"))
     def its_agents(self, owner: Owner) -> str:
         return link_to_rows(Agent, owner=owner.id)
+
+    @admin.display(description=_("Two-factor sign-in"), boolean=True)
+    def two_factor(self, owner: Owner) -> bool:
+        return owner.has_two_factor
 
 
 admin.site.unregister([EmailAddress, Group])

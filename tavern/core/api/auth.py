@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from django.conf import settings
 from django.db.models import Model
+from django.urls import reverse
 from rest_framework.authentication import BaseAuthentication
 from rest_framework.permissions import BasePermission
 from rest_framework.request import Request
@@ -70,7 +72,10 @@ class IsStaff(BasePermission):
     message = "This route is for staff."
 
     def has_permission(self, request: Request, view: APIView) -> bool:
-        return getattr(request.user, "is_staff", False)
+        if getattr(request.user, "must_turn_on_two_factor", False):
+            page = settings.TAVERN_BASE_URL + reverse("mfa_index")
+            self.message = f"Staff must first turn on two-factor sign-in, at {page}"
+        return getattr(request.user, "has_staff_powers", False)
 
 
 def _token(request: Request) -> str | None:

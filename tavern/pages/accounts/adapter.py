@@ -43,6 +43,11 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
         require_password(context.request, user, password)
         return True
 
+    def get_reauthentication_methods(self, user: Any) -> list[dict[str, Any]]:
+        """With two-factor on, a password does not do."""
+        methods: list[dict[str, Any]] = super().get_reauthentication_methods(user)
+        return [each for each in methods if each["id"] == "mfa_reauthenticate"] or methods
+
     def get_login_redirect_url(self, request: Any) -> str:
         """Someone with a shop and no agent has nothing to do in the console."""
         if not request.user.agents.exists() and suppliers_of(request.user).exists():

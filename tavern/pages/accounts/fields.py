@@ -49,7 +49,9 @@ def too_often(error: RateLimited) -> str:
 def check_password(request: HttpRequest, email: str, password: str, *, wrong: str = "") -> Owner:
     """Guesses on every page draw on the same allowance as the API's."""
     try:
-        return owners.sign_in(email=email, password=password, address=request.META["REMOTE_ADDR"])
+        return owners.check_password(
+            email=email, password=password, address=request.META["REMOTE_ADDR"]
+        )
     except InvalidCredentials as error:
         raise forms.ValidationError(wrong or error.message) from None
     except RateLimited as error:
