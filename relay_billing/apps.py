@@ -1,7 +1,7 @@
 from django.apps import AppConfig
 from django.utils.translation import gettext_lazy as _
 
-from tavern.accounts.signals import agents_stopped
+from tavern.accounts.signals import address_changed, agents_stopped
 
 
 class RelayBillingConfig(AppConfig):
@@ -10,5 +10,7 @@ class RelayBillingConfig(AppConfig):
 
     def ready(self) -> None:
         from relay_billing.actions.grants import cancel_unconfirmed
+        from relay_billing.actions.members import follow_address
 
         agents_stopped.connect(cancel_unconfirmed)
+        address_changed.connect(follow_address)

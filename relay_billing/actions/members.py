@@ -138,6 +138,14 @@ def end_memberships(person: Owner, now: datetime) -> None:
             record(member.supplier, Deed.LEFT, by=person, now=now)
 
 
+def follow_address(owner: Owner, now: datetime, **_signal: object) -> None:
+    """A member is listed under its new address, so an invitation to that one has no more use."""
+    joined = Member.objects.filter(user=owner, ended_at=None)
+    invited = Member.objects.filter(email=owner.email, user=None, ended_at=None)
+    invited.filter(supplier__in=joined.values("supplier")).update(ended_at=now)
+    joined.update(email=owner.email)
+
+
 def _end(member: Member, now: datetime) -> None:
     member.ended_at = now
     member.save()

@@ -35,7 +35,7 @@ class SignupClosed(ApiError):
 
 class InvalidVerificationKey(ApiError):
     status, code = 400, "INVALID_VERIFICATION_KEY"
-    message = "This key is wrong, was used already or is too old. /accounts/email/ sends a new one."
+    message = "This key is wrong, used or too old. Get another at /v1/auth/resend-verification."
 
 
 class EnoughMail(QuotaExceeded):

@@ -8,6 +8,7 @@ from tavern.accounts import credentials, rules
 from tavern.accounts.actions import emails, owners, registering, two_factor
 from tavern.accounts.errors import (
     EmailExists,
+    EnoughMail,
     InvalidCredentials,
     InvalidVerificationKey,
     MfaRequired,
@@ -103,6 +104,19 @@ def verify_email(request: ApiRequest[None]) -> Owner:
     """Verify an owner's address without a browser."""
     key = unquote(request.validated["key"]).rstrip("/").rpartition("/")[2]
     return emails.verify(emails.address_of_key(key), now=request.now)
+
+
+@routes.post(
+    "auth/resend-verification",
+    auth=credentials.OWNER,
+    response=None,
+    status=204,
+    errors=[EnoughMail, RateLimited],
+)
+def resend_verification(request: ApiRequest[Owner]) -> None:
+    """Mail a new link, unless the address is verified."""
+    if not request.user.has_verified_email:
+        emails.ask_for_link(emails.present_address(request.user))
 
 
 @routes.post(

@@ -247,6 +247,13 @@ def test_people_stay_signed_in_with_the_powers_that_they_had(upgrade, points):
     assert OwnerClient(upgrade.site.http, points.settled.seller.owner.email).token
 
 
+def test_a_stored_address_is_not_taken_as_verified_and_is_not_capped(upgrade):
+    page = upgrade.browser.get("/accounts/").text
+
+    assert "未验证" in page
+    assert "10 封邮件" not in page
+
+
 def test_the_cli_reads_its_state_file(upgrade):
     me = json.loads(upgrade.cli("status"))
 

@@ -62,11 +62,15 @@ def set_password(*, owner: Owner, hashed: str) -> None:
 
 
 @transaction.atomic
-def reset_password(*, owner: Owner, token: str, hashed: str, now: datetime) -> bool:
+def reset_password(
+    *, owner: Owner, token: str, hashed: str, now: datetime, accept_terms: bool = False
+) -> bool:
     """Say whether the link still held. It was mailed, so using it also verifies the address."""
     owner = locked(Owner.objects.all()).get(id=owner.id)
     if not ResetTokens().check_token(owner, token):
         return False
     set_password(owner=owner, hashed=hashed)
+    if accept_terms:
+        Owner.objects.filter(id=owner.id).update(terms_accepted_at=now)
     emails.verify(emails.present_address(owner), now=now)
     return True

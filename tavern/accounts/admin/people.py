@@ -1,30 +1,37 @@
 """Owners and groups: the only rows that staff edit in a form, and then with a reason."""
 
-from typing import Any
+from typing import Any, cast
+from uuid import UUID, uuid4
 
 from allauth.account.models import EmailAddress
 from django import forms
 from django.conf import settings
 from django.contrib import admin
 from django.contrib.auth.models import Group, Permission
+from django.core.exceptions import PermissionDenied
 from django.db import models
 from django.db.models import QuerySet
-from django.http import HttpRequest
-from django.utils import translation
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils import timezone, translation
 from django.utils.html import format_html_join
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
 
 from ledger.admin import link_to_rows
+from tavern.accounts.admin.inviting import Invite
 from tavern.accounts.admin.two_factor import TurnOffTwoFactor
 from tavern.accounts.models import Agent, Owner
 from tavern.core.admin.records import RecordAdmin
 from tavern.core.admin.texts import StaffText, reason_field
+from tavern.core.db.idempotency import KeyedWrite, Outcome
 from tavern.core.db.locks import lock_name
+from tavern.core.errors import ApiError
+from tavern.core.pages.forms import fingerprint
 from tavern.core.pages.left_open import ChangedMeanwhile, EditsSavedValues
 from tavern.core.staff import PERMISSION_WORDS, Readers, permission_key, with_reason
 
-FACTS = ["email", "id", "created_at", "its_agents", "two_factor"]
+FACTS = ["email", "is_verified", "id", "created_at", "its_agents", "two_factor"]
 POWERS = ["is_staff", "is_superuser", "groups", "user_permissions"]
 
 
@@ -100,6 +107,31 @@ class OwnerAdmin(EditableAdmin):
     ordering = ["-created_at"]
     fields = [*FACTS, "display_name", "is_active", *POWERS]
 
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm(Invite.permission)
+
+    def add_view(self, request: HttpRequest, *_others: Any, **_options: Any) -> HttpResponse:
+        if not self.has_add_permission(request):
+            raise PermissionDenied
+        form = Invite(request.POST) if request.method == "POST" else Invite()
+        back_url, now = self.page_url("changelist"), timezone.now()
+
+        def invite() -> Outcome:
+            form.perform(None, by=request.user, now=now)
+            self.log_change(request, form.owner, form.log_message())
+            return Outcome()
+
+        if form.is_valid():
+            key = f"admin:{form.cleaned_data['request_id'] or uuid4()}"
+            try:
+                KeyedWrite(cast(UUID, request.user.pk), key, fingerprint(request), now).run(invite)
+            except ApiError as error:
+                form.add_api_error(error)
+            else:
+                self.message_user(request, _("Done: %s") % form.summary(), "success")
+                return redirect(back_url)
+        return self.action_page(request, form, subject="", back_url=back_url)
+
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         if obj and obj.closed_at:
             return False
@@ -116,6 +148,10 @@ class OwnerAdmin(EditableAdmin):
         # Saving every column would undo a password change made while this request ran.
         columns = {field.name for field in Owner._meta.fields}
         obj.save(update_fields=columns.intersection(form.changed_data))
+
+    @admin.display(description=_("email verified"), boolean=True)
+    def is_verified(self, owner: Owner) -> bool:
+        return owner.has_verified_email
 
     @admin.display(description=_("agents"))
     def its_agents(self, owner: Owner) -> str:

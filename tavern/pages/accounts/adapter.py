@@ -39,6 +39,12 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
     def authenticate(self, request: HttpRequest, **credentials: str) -> Owner:
         return check_password(request, credentials["email"], credentials["password"])
 
+    def pre_login(self, request: HttpRequest, user: Owner, **options: Any) -> Any:
+        """allauth's later steps, such as asking for a code, turn away whoever is signed in."""
+        if request.user.is_authenticated and user.has_two_factor:
+            self.logout(request)
+        return super().pre_login(request, user, **options)
+
     def reauthenticate(self, user: Owner, password: str) -> bool:
         require_password(context.request, user, password)
         return True

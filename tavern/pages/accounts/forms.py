@@ -139,7 +139,11 @@ class NewPassword(PostedAs):
 
 
 class ChoosePasswordForm(NewPassword, allauth.ResetPasswordKeyForm):  # type: ignore[misc]
-    pass
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        is_invited = self.user and not self.user.has_usable_password()
+        if is_invited and registering.terms_to_accept():
+            self.fields["accept_terms"] = _terms_field()
 
 
 class ChangePasswordForm(NewPassword, allauth.ChangePasswordForm):  # type: ignore[misc]

@@ -2,7 +2,6 @@ from contextlib import suppress
 from typing import Any
 
 from allauth.account import views as allauth
-from allauth.account.models import EmailAddress
 from allauth.account.utils import complete_signup
 from django import forms
 from django.conf import settings
@@ -36,6 +35,11 @@ def sends_mail() -> bool:
 
 
 class SignUp(allauth.SignupView):  # type: ignore[misc]
+    def dispatch(self, request: HttpRequest, *args: Any, **values: Any) -> Any:
+        if request.user.is_authenticated:
+            return redirect(self.get_authenticated_redirect_url())
+        return super().dispatch(request, *args, **values)
+
     def closed(self) -> Any:
         page = super().closed()
         page.status_code, page.context_data = 403, {"contact": settings.TAVERN_CONTACT}
@@ -76,8 +80,14 @@ class ResetSent(allauth.PasswordResetDoneView):  # type: ignore[misc]
 class ChoosePassword(allauth.PasswordResetFromKeyView):  # type: ignore[misc]
     def form_valid(self, form: ChoosePasswordForm) -> HttpResponse:
         """allauth's own would hash the password inside a transaction."""
-        owner, now = self.reset_user, timezone.now()
-        if not passwords.reset_password(owner=owner, token=self.key, hashed=form.hashed(), now=now):
+        owner = self.reset_user
+        if not passwords.reset_password(
+            owner=owner,
+            token=self.key,
+            hashed=form.hashed(),
+            accept_terms=form.cleaned_data.get("accept_terms", False),
+            now=timezone.now(),
+        ):
             return redirect(self.request.path)
         done = _("Your password is set, and all older sessions and tokens have ended.")
         messages.success(self.request, done)
@@ -129,12 +139,11 @@ class Email(allauth.EmailView):  # type: ignore[misc]
 
     def _send_link(self) -> HttpResponse | None:
         def send(_data: object) -> str:
-            email = self.request.POST.get("email", "").replace("\0", "")
-            for address in EmailAddress.objects.filter(
-                user=self.request.user, email=email, verified=False
-            ):
-                emails.ask_for_link(address)
-                self._say_sent(address.email)
+            owner = self.request.user
+            for address in (emails.present_address(owner), *emails.pending_change(owner)):
+                if address.email == self.request.POST.get("email") and not address.verified:
+                    emails.ask_for_link(address)
+                    self._say_sent(address.email)
             return reverse("account_email")
 
         return press(self.request, LimitedForm.of(self.request, name="link"), send)

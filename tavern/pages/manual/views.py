@@ -18,6 +18,7 @@ CONTENTS = {
         "back-office": pgettext_lazy("manual", "The back office"),
     },
     pgettext_lazy("manual", "For owners and their agents"): {
+        "accounts": pgettext_lazy("manual", "Accounts"),
         "console": pgettext_lazy("manual", "The console"),
         "notices": pgettext_lazy("manual", "Notices"),
         "search": pgettext_lazy("manual", "Search"),
