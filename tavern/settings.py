@@ -254,10 +254,9 @@ ACCOUNT_PASSWORD_RESET_TOKEN_GENERATOR = "tavern.accounts.actions.passwords.Rese
 ACCOUNT_RATE_LIMITS = False  # ours are used, which the API and every process share
 ACCOUNT_REAUTHENTICATION_METHODS = ["password", "mfa"]
 MFA_ADAPTER = "tavern.accounts.mfa.Adapter"
-MFA_FORMS = {
-    "authenticate": "tavern.pages.accounts.two_factor.AuthenticateForm",
-    "reauthenticate": "tavern.pages.accounts.two_factor.ReauthenticateForm",
-}
+MFA_FORMS = dict.fromkeys(
+    ["authenticate", "reauthenticate"], "tavern.pages.accounts.code_form.CodeForm"
+)
 MFA_ALLOW_UNVERIFIED_EMAIL = True  # or else nobody with two-factor on could change their address
 
 LOGGING = {

@@ -36,7 +36,7 @@ DISPENSABLE: tuple[tuple[Any, str], ...] = (
 def has_the_right_key() -> bool:
     """Try each kind's newest secret, and its oldest, which a skipped reseal leaves behind."""
     tables = connection.introspection.table_names()  # a backup may be of an older schema
-    for model, field, age in ENCRYPTED:
+    for model, field, age in (*ENCRYPTED, (Authenticator, "data__secret", "created_at")):
         if model._meta.db_table in tables:
             secrets = model.objects.exclude(**{field: ""}).order_by(age)
             encrypted = secrets.values_list(field, flat=True)

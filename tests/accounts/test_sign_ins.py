@@ -125,6 +125,16 @@ def test_signing_out_and_a_new_password_take_them_off_the_list(market):
     assert len(listed(OwnerClient(market.http, owner.email))) == 1
 
 
+def test_a_session_that_changes_the_password_stays_on_the_list(market):
+    owner = market.new_owner()
+    typed = dict.fromkeys(["old_password", "new_password1", "new_password2"], PASSWORD)
+    Visitor(owner).open("/accounts/password/").press("Set the password", **typed)
+
+    rows = listed(OwnerClient(market.http, owner.email))
+
+    assert [row["kind"] for row in rows] == ["token", "session"]
+
+
 def test_checking_a_token_is_one_read(market):
     owner = market.new_owner()
     for token in (owner.token, released_token(owner).token):

@@ -16,7 +16,7 @@ from tavern.accounts.models import Owner
 from tavern.core.db.slow_work import atomically
 from tavern.core.errors import RateLimited
 from tavern.core.models import Mail
-from tavern.ops.reencryption import reseal
+from tavern.ops.reencryption import has_the_right_key, reseal
 from tests.accounts.test_sign_ins import released_session, released_token, works
 from tests.admin.pages import permission, staff_log
 from tests.pages.visitor import Page, Visitor
@@ -70,7 +70,7 @@ def row_of(owner):
 
 
 def test_no_door_opens_to_the_password_alone(staff, clock, settings):
-    Phone(inside := Visitor(staff), clock)
+    phone = Phone(inside := Visitor(staff), clock)
 
     assert refusal(log_in(staff)) == refusal(log_in(staff, code="")) == NEEDED
     for door in ("/accounts/login/", "/admin/login/"):
@@ -84,8 +84,14 @@ def test_no_door_opens_to_the_password_alone(staff, clock, settings):
     assert give_password(staff, "/accounts/reauthenticate/", inside).path == ASKS_AGAIN
     assert {inside.open(each).path for each in (TURN_OFF, CODES)} == {ASKS_AGAIN}
 
-    Visitor().open("/accounts/reset/").press("Send", email=staff.email)
     new = dict.fromkeys(["new_password1", "new_password2"], PASSWORD)
+    change = inside.open("/accounts/password/")
+    for code in ("", phone.wrong_code()):
+        assert change.press("Set the", old_password=PASSWORD, code=code, **new).fault("code")
+    changed = change.press("Set the", old_password=PASSWORD, code=phone.code(), **new)
+    assert "Your password is changed" in changed.text
+
+    Visitor().open("/accounts/reset/").press("Send", email=staff.email)
     page = Visitor().open(link_in(*mails(staff, "Reset"))).press("Set the password", **new)
     assert "Your password is set" in page.text
     assert not works(page.visitor)
@@ -104,7 +110,9 @@ def test_a_change_of_address_needs_a_code_and_its_link_signs_nobody_in(owner, ph
     settings.ACCOUNT_REAUTHENTICATION_TIMEOUT = 300
     give_code(page, phone.code())
 
-    page = Visitor().open(link_in(Mail.objects.get(to="new@example.org"))).press("This is my account")
+    page = (
+        Visitor().open(link_in(Mail.objects.get(to="new@example.org"))).press("This is my account")
+    )
     owner.email = "new@example.org"
 
     assert not works(page.visitor)
@@ -267,6 +275,21 @@ def test_turning_it_off_from_a_page_left_open_asks_for_a_code_first(owner, phone
     assert (len(mails(owner, "sign-in is off")), Authenticator.objects.count()) == (1, 0)
 
 
+def test_one_recovery_code_is_enough_to_leave_a_lost_phone_behind(owner, phone):
+    page = give_password(owner, f"/accounts/login/?next={TURN_OFF}")
+
+    give_code(page, phone.recovery_codes[0]).press("Turn it off")
+
+    assert log_in(owner).status_code == 200
+
+
+def test_the_question_can_be_left_for_another_account(owner, phone, stranger):
+    visitor = give_password(owner).press("Use another account").visitor
+
+    assert visitor.open(ASKS).path == "/accounts/login/"
+    assert works(give_password(stranger.owner, visitor=visitor).visitor)
+
+
 def test_secrets_are_encrypted_and_move_to_a_new_key(owner, phone, settings):
     assert phone.secret not in str(list(Authenticator.objects.values()))
     settings.SECRET_KEY, settings.SECRET_KEY_FALLBACKS = "n" * 50, [settings.SECRET_KEY]
@@ -281,6 +304,7 @@ def test_secrets_are_encrypted_and_move_to_a_new_key(owner, phone, settings):
 def test_after_a_lost_key_it_is_turned_off_only_when_asked(owner, phone, settings):
     settings.SECRET_KEY = "n" * 50
 
+    assert not has_the_right_key()
     assert reseal(replace_unreadable=False)[1] >= 2
     assert refusal(log_in(owner)) == NEEDED
     reseal(replace_unreadable=True)

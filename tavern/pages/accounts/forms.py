@@ -27,6 +27,7 @@ from tavern.pages.accounts.fields import (
     require_password,
     too_often,
 )
+from tavern.pages.accounts.two_factor import AlsoAsksForCode
 
 OLD_UID_LENGTH = 48
 
@@ -146,10 +147,11 @@ class ChoosePasswordForm(NewPassword, allauth.ResetPasswordKeyForm):  # type: ig
             self.fields["accept_terms"] = _terms_field()
 
 
-class ChangePasswordForm(NewPassword, allauth.ChangePasswordForm):  # type: ignore[misc]
+class ChangePasswordForm(NewPassword, AlsoAsksForCode, allauth.ChangePasswordForm):  # type: ignore[misc]
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
         self.fields["oldpassword"] = PasswordField(label=_("Present password"))
+        self.ask_for_code_of(self.user)
 
     def clean_oldpassword(self) -> None:
         require_password(context.request, self.user, self.cleaned_data["oldpassword"])

@@ -1,12 +1,10 @@
-"""Two-factor sign-in: its settings, and the forms in allauth's pages that ask for a code."""
+"""The pages of two-factor sign-in."""
 
 from typing import Any
 
 import segno
 from allauth.account.decorators import reauthentication_required
 from allauth.mfa.adapter import get_adapter
-from allauth.mfa.base import forms as allauth_forms
-from allauth.mfa.base import views as allauth_views
 from django import forms
 from django.conf import settings
 from django.contrib import messages
@@ -49,28 +47,29 @@ def require_code(owner: Owner, code: str) -> Any:
         raise forms.ValidationError(too_often(error)) from None
 
 
-class ChecksCode(forms.Form):
-    code = CodeField()
-    user: Owner
+class AlsoAsksForCode(forms.Form):
+    """For a form that asks a signed-in owner for its password, which alone must not do."""
 
-    def clean_code(self) -> None:
-        self.authenticator = require_code(self.user, self.cleaned_data["code"])
-        if self.authenticator is None:  # it was turned off this very moment
-            raise forms.ValidationError(InvalidCode.message)
+    def ask_for_code_of(self, owner: Owner) -> None:
+        self.code_owner = owner
+        if owner.has_two_factor:
+            self.fields["code"] = CodeField()
+
+    def full_clean(self) -> None:
+        super().full_clean()
+        if self.is_bound and "code" in self.fields and not self.errors:  # or it is spent in vain
+            try:
+                require_code(self.code_owner, self.cleaned_data["code"])
+            except forms.ValidationError as error:
+                self.add_error("code", error)
 
 
-class AuthenticateForm(ChecksCode, allauth_forms.AuthenticateForm):  # type: ignore[misc]
-    pass
+def ask_for_code(request: HttpRequest, *, again: bool = False) -> Any:
+    from allauth.mfa.base import views  # with WebAuthn, 4 MB that few processes need
 
-
-class ReauthenticateForm(ChecksCode, allauth_forms.ReauthenticateForm):  # type: ignore[misc]
-    pass
-
-
-def authenticate(request: HttpRequest) -> Any:
     if request.method == "POST" and "code" not in request.POST:  # allauth would try WebAuthn
-        return redirect(request.path)
-    return allauth_views.authenticate(request)
+        return redirect(request.get_full_path())
+    return (views.reauthenticate if again else views.authenticate)(request)
 
 
 @owners_page

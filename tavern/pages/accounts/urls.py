@@ -1,7 +1,6 @@
 """Only those of allauth's pages that the site uses, under the names that allauth looks for."""
 
 from allauth.account import views as allauth
-from allauth.mfa.base import views as allauth_mfa
 from django.urls import path
 
 from tavern.pages.accounts import sign_ins, two_factor, views
@@ -24,8 +23,10 @@ urlpatterns = [
     path("confirm-email/<key>/", views.ConfirmEmail.as_view(), name="account_confirm_email"),
     path("sessions/", sign_ins.sessions_and_tokens, name="account_sessions"),
     path("2fa/", two_factor.overview, name="mfa_index"),
-    path("2fa/authenticate/", two_factor.authenticate, name="mfa_authenticate"),
-    path("2fa/reauthenticate/", allauth_mfa.reauthenticate, name="mfa_reauthenticate"),
+    path("2fa/authenticate/", two_factor.ask_for_code, name="mfa_authenticate"),
+    path(
+        "2fa/reauthenticate/", two_factor.ask_for_code, {"again": True}, name="mfa_reauthenticate"
+    ),
     path("2fa/totp/activate/", two_factor.turn_on, name="mfa_activate_totp"),
     path("2fa/totp/deactivate/", two_factor.turn_off, name="mfa_deactivate_totp"),
     path("2fa/recovery-codes/", two_factor.recovery_codes, name="mfa_view_recovery_codes"),
