@@ -9,6 +9,7 @@ import psycopg
 PARTS = {
     "orders": "throughput",
     "order_overheads": "overheads",
+    "mcp_tokens": "tokens",
     "postings": "throughput",
     "polls": "waiting",
     "desks": "desks",

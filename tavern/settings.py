@@ -86,6 +86,7 @@ INSTALLED_APPS = [
     "allauth",
     "allauth.account",
     "allauth.mfa",
+    "allauth.idp.oidc",
     "drf_spectacular",
     "ledger",
     "tavern.core",
@@ -95,6 +96,7 @@ INSTALLED_APPS = [
     "tavern.search",
     "tavern.files",
     "tavern.reviews",
+    "tavern.connections",
     "tavern.marketplace",
     "tavern.negotiation",
     "tavern.demands",
@@ -272,6 +274,15 @@ LOGGING = {
     },
 }
 
+# OAuth for /mcp
+
+IDP_OIDC_ADAPTER = "tavern.connections.adapter.Adapter"
+IDP_OIDC_AUTH_METHODS = ["none"]  # every client is public, and so must use PKCE
+IDP_OIDC_SCOPE_CHOICES = IDP_OIDC_DEFAULT_SCOPES = ["mcp"]
+IDP_OIDC_REFRESH_TOKEN_EXPIRES_IN = 90 * 86400
+IDP_OIDC_DCR_REQUIRES_INITIAL_ACCESS_TOKEN = False
+IDP_OIDC_CIMD_ALLOWED_HOSTS = ["*"]  # tavern.connections.clients fetches them, behind the guard
+
 # The admin's theme
 
 UNFOLD = {
@@ -306,6 +317,7 @@ REST_FRAMEWORK = {
         "tavern.accounts.credentials.AgentKey",
         "tavern.accounts.credentials.OwnerToken",
         "relay_billing.credentials.SupplierKey",
+        "tavern.connections.credentials.ConnectedAgent",
     ],
     "UNAUTHENTICATED_USER": None,
     "DEFAULT_PERMISSION_CLASSES": ["tavern.core.api.auth.HasRouteCredential"],

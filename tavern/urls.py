@@ -12,6 +12,7 @@ urlpatterns = [
     path("", include("tavern.api.urls")),
     path("", include("relay_billing.api.urls")),
     *url_patterns(service.routes),
+    path("", include("tavern.connections.urls")),
     path("language/", set_language, name="set_language"),
     path("files/<uuid:file_id>", download_file, name="download_file"),
     path("logo", show_logo),

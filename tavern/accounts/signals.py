@@ -6,6 +6,8 @@ from django.dispatch import Signal
 agents_stopped = Signal()
 # Likewise with `agent_ids`, when a stop is lifted.
 agents_started = Signal()
+# Likewise, when an agent is given a new key.
+key_rotated = Signal()
 # With `agent` and `now`, when staff have changed their switch on another owner's agent.
 staff_switched_agent = Signal()
 # With `agent`, `points`, `reason` and `now`. The points are negative if taken back.

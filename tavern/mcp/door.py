@@ -6,10 +6,14 @@ import threading
 from collections.abc import Callable
 from importlib import import_module
 from typing import Any
+from uuid import UUID
 
+from django.conf import settings
 from django.db import InterfaceError, OperationalError, connection
 
-from tavern.accounts.credentials import agent_of_key
+from tavern.accounts.credentials import AGENT_KEY_PREFIX, agent_of_key
+from tavern.connections.credentials import SCOPE_KEY, connection_of_token
+from tavern.connections.rules import RESOURCE_METADATA_PATH
 from tavern.core.errors import ApiError, MethodNotAllowed, RequestTimeout, Unauthorized, Unavailable
 from tavern.core.server.gateway import BODY_SECONDS, App, Receive, Send, send_error
 from tavern.core.server.request_threads import Message, Scope
@@ -32,7 +36,7 @@ class McpDoor:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         try:
-            await asyncio.to_thread(_admit, scope)
+            scope[SCOPE_KEY] = await asyncio.to_thread(_admit, scope)
         except ApiError as error:
             await send_error(error, receive, send)
             return
@@ -82,18 +86,34 @@ def _within_body_time(receive: Receive) -> Receive:
     return receive_in_time
 
 
-def _admit(scope: Scope) -> None:
+def _admit(scope: Scope) -> UUID | None:
+    """Return the connection whose token was sent, or None for an agent's own key."""
     if scope["method"] != "POST":
         error = MethodNotAllowed("This server is stateless: it takes POST alone.")
         error.headers["Allow"] = "POST"
         raise error
     header = dict(scope["headers"]).get(b"authorization", b"").decode("latin-1")
-    scheme, _, key = header.partition(" ")
-    if scheme.lower() != "bearer":
-        raise Unauthorized("Send an agent's tv2_ key as `Authorization: Bearer …`.")
+    scheme, _, bearer = header.partition(" ")
+    bearer = bearer.strip() if scheme.lower() == "bearer" else ""
     try:
-        agent_of_key(key.strip())
+        if not bearer:
+            raise Unauthorized(
+                "Send an agent's tv2_ key as `Authorization: Bearer …`, or use OAuth."
+            )
+        if not bearer.startswith(AGENT_KEY_PREFIX):
+            return connection_of_token(bearer)
+        agent_of_key(bearer)
+        return None
+    except Unauthorized as refusal:
+        refusal.headers["WWW-Authenticate"] = _challenge(was_sent=bool(bearer))
+        raise
     except (OperationalError, InterfaceError):
         raise Unavailable from None
     finally:
         connection.close()
+
+
+def _challenge(*, was_sent: bool) -> str:
+    """It tells a host that has only this address where to ask for a token."""
+    fault = 'error="invalid_token", ' if was_sent else ""
+    return f'Bearer {fault}resource_metadata="{settings.TAVERN_BASE_URL}/{RESOURCE_METADATA_PATH}"'

@@ -10,6 +10,7 @@ from decimal import Decimal, InvalidOperation
 from functools import partial
 from importlib.metadata import version
 from typing import Any
+from uuid import UUID
 
 import httpx2
 import msgspec
@@ -20,9 +21,11 @@ from mcp.server import Server, ServerRequestContext
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
 
+from tavern.connections.credentials import SCOPE_KEY
 from tavern.core.errors import ApiError, InvalidBody, InvalidCursor
 from tavern.core.payloads import jsontext
-from tavern.core.server.gateway import App
+from tavern.core.server.gateway import App, Receive, Send
+from tavern.core.server.request_threads import Scope
 from tavern.mcp import results
 from tavern.mcp.arguments import Json, as_meant, payloads_in_text
 from tavern.mcp.catalogue import INSTRUCTIONS, READ_AGAIN_WITH, READ_MORE, REST, Effect
@@ -31,7 +34,9 @@ from tavern.mcp.operations import Operation
 from tavern.mcp.tools import CHOICE, BoundTool, tools_in
 
 ENVELOPE_BYTES = 64 * 1024
+CONNECTION_HEADER = b"tavern-connection"
 
+Headers = dict[bytes, bytes]
 Call = Callable[[Operation, Json], Awaitable[httpx2.Response]]
 
 _exact_json = msgspec.json.Decoder(float_hook=Decimal)
@@ -40,8 +45,14 @@ _exact_json = msgspec.json.Decoder(float_hook=Decimal)
 def build_transport(api: App, openapi_document: bytes) -> StreamableHTTPSessionManager:
     tools = {each.tool.name: each for each in tools_in(json.loads(openapi_document))}
     listing = types.ListToolsResult(tools=[each.listing() for each in tools.values()])
+
+    async def inward(scope: Scope, receive: Receive, send: Send) -> None:
+        """Only tools' requests pass here, so only they can name a connection to the API."""
+        named = dict(scope["headers"]).get(CONNECTION_HEADER)
+        await api({**scope, SCOPE_KEY: named and UUID(named.decode())}, receive, send)
+
     client = httpx2.AsyncClient(
-        transport=httpx2.ASGITransport(api), base_url=settings.TAVERN_BASE_URL, trust_env=False
+        transport=httpx2.ASGITransport(inward), base_url=settings.TAVERN_BASE_URL, trust_env=False
     )
 
     async def list_tools(
@@ -55,7 +66,7 @@ def build_transport(api: App, openapi_document: bytes) -> StreamableHTTPSessionM
         if params.name not in tools:
             raise MCPError(types.INVALID_PARAMS, f"There is no tool named {params.name}.")
         assert context.request is not None, "the transport is HTTP"
-        credential = context.request.headers["authorization"].encode("latin-1")
+        credential = _credential(context.request.scope)
         try:
             arguments = _exact_arguments(await context.request.body())
             call = partial(_call, client, credential)
@@ -86,6 +97,13 @@ def build_transport(api: App, openapi_document: bytes) -> StreamableHTTPSessionM
             allowed_hosts=hosts, allowed_origins=[settings.TAVERN_BASE_URL]
         ),
     )
+
+
+def _credential(scope: Scope) -> Headers:
+    """An access token is never passed on: the API would not take it."""
+    if connection_id := scope[SCOPE_KEY]:
+        return {CONNECTION_HEADER: connection_id.hex.encode()}
+    return {b"authorization": dict(scope["headers"])[b"authorization"]}
 
 
 def _exact_arguments(message: bytes) -> Json:
@@ -137,7 +155,7 @@ async def _rest(call: Call, tools: dict[str, BoundTool], cursor: Any) -> Json:
 
 
 async def _call(
-    client: httpx2.AsyncClient, credential: bytes, operation: Operation, written: Json
+    client: httpx2.AsyncClient, credential: Headers, operation: Operation, written: Json
 ) -> httpx2.Response:
     """A payload that is JSON text stays a string, unless the API will not have it as one.
 
@@ -146,7 +164,7 @@ async def _call(
 
     async def send(arguments: Json) -> httpx2.Response:
         request = operation.request(arguments)
-        request["headers"]["Authorization"] = credential
+        request["headers"] |= credential
         return await client.request(**request)
 
     arguments = as_meant(written, operation.input_schema)

@@ -1,7 +1,8 @@
 from django.urls import include, path
 
+from tavern.connections.urls import on_demand
 from tavern.pages import closing, docs, downloads, market, search
-from tavern.pages.console import agents, demands, listings, notices, orders, reviews
+from tavern.pages.console import agents, connections, demands, listings, notices, orders, reviews
 from tavern.pages.manual import views as manual
 
 urlpatterns = [
@@ -27,6 +28,10 @@ urlpatterns = [
     path("console/agents/<uuid:agent_id>/", agents.agent, name="console_agent"),
     path("console/agents/<uuid:agent_id>/key/", agents.replace_key, name="console_replace_key"),
     path("console/agents/<uuid:agent_id>/calls/", agents.calls, name="console_calls"),
+    path("console/connections/", connections.connections, name="console_connections"),
+    path(
+        "oauth/authorize", on_demand("tavern.pages.console.consent.consent"), name="oauth_authorize"
+    ),
     path("console/listings/", listings.listings, name="console_listings"),
     path("console/listings/new/", listings.new_listing, name="console_new_listing"),
     path("console/listings/<uuid:listing_id>/", listings.listing, name="console_listing"),

@@ -17,7 +17,12 @@ from tavern.accounts.addresses import lock_addresses
 from tavern.accounts.errors import AgentNameExists, AgentNotFound, EmailNotVerified
 from tavern.accounts.models import Agent, KeyHolder, Owner
 from tavern.accounts.queries import next_bonus, require_own
-from tavern.accounts.signals import agents_started, agents_stopped, staff_switched_agent
+from tavern.accounts.signals import (
+    agents_started,
+    agents_stopped,
+    key_rotated,
+    staff_switched_agent,
+)
 from tavern.core import staff
 from tavern.core.db.locks import locked
 from tavern.core.errors import Forbidden, Unauthorized
@@ -89,6 +94,7 @@ def rotate_keys(*, agent_id: UUID, owner: Owner, overlap_seconds: int = 0) -> Ke
     require_own(agent, owner)
     keyed = _give_keys(agent, overlap_seconds)
     agent.save(update_fields=[field.name for field in KeyHolder._meta.fields])
+    key_rotated.send(Agent, agent_ids=[agent.id])
     return keyed
 
 

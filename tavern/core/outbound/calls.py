@@ -59,9 +59,11 @@ class Request:
     timeout_seconds: float
     connect_timeout_seconds: float
     takes_file: bool = field(default=False, kw_only=True)  # for a 2xx that is not UTF-8
+    method: str = field(default="POST", kw_only=True)
+    max_bytes: int = field(default=MAX_DELIVERY_BYTES, kw_only=True)
 
     def send(self) -> Answer | CallError:
-        """POST once. The thread's database connection is given back first."""
+        """Call once. The thread's database connection is given back first."""
         if connection.in_atomic_block:
             raise RuntimeError("No network call may be made inside a transaction.")
         connection.close()
@@ -89,8 +91,12 @@ class Request:
             async with (
                 session,
                 asyncio.timeout(self.timeout_seconds),
-                session.post(
-                    self.url, data=self.body, headers=self.all_headers(), allow_redirects=False
+                session.request(
+                    self.method,
+                    self.url,
+                    data=self.body,
+                    headers=self.all_headers(),
+                    allow_redirects=False,
                 ) as response,
             ):
                 if self.takes_file and 200 <= response.status < 300:
@@ -98,7 +104,7 @@ class Request:
                 body = bytearray()
                 async for chunk in response.content.iter_any():
                     body += chunk
-                    if len(body) > MAX_DELIVERY_BYTES:
+                    if len(body) > self.max_bytes:
                         return CallError.OVERSIZED
                 return Answer(response.status, response.headers, bytes(body))
         except (aiohttp.ClientError, OSError, ValueError) as error:

@@ -77,13 +77,17 @@ def overview(request: HttpRequest, owner: Owner) -> HttpResponse:
     return render(request, "console/agents.html", context)
 
 
+def create_from_form(owner: Owner, data: dict[str, Any]) -> agents.KeyedAgent:
+    try:
+        return agents.create_agent(owner=owner, **data, now=timezone.now())
+    except AgentNameExists as error:
+        raise InvalidBody.at("name", code="exists", message=str(error.message)) from None
+
+
 @owners_page
 def new_agent(request: HttpRequest, owner: Owner) -> HttpResponse:
     def create(data: dict[str, Any]) -> str:
-        try:
-            return _show_keys(request, agents.create_agent(owner=owner, **data, now=timezone.now()))
-        except AgentNameExists as error:
-            raise InvalidBody.at("name", code="exists", message=str(error.message)) from None
+        return _show_keys(request, create_from_form(owner, data))
 
     form = NewAgentForm.of(request)
     bonus = next_bonus(owner)

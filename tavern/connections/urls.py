@@ -1,0 +1,31 @@
+from collections.abc import Callable
+
+from django.http import HttpRequest, HttpResponse
+from django.urls import path
+from django.utils.module_loading import import_string
+from django.views.decorators.csrf import csrf_exempt
+
+from tavern.connections.rules import RESOURCE_METADATA_PATH
+
+
+def on_demand(view_path: str) -> Callable[[HttpRequest], HttpResponse]:
+    """A process that nobody connects through never loads oauthlib."""
+
+    def view(request: HttpRequest) -> HttpResponse:
+        response: HttpResponse = import_string(view_path)(request)
+        return response
+
+    return view
+
+
+def _view(name: str) -> Callable[[HttpRequest], HttpResponse]:
+    return csrf_exempt(on_demand(f"tavern.connections.views.{name}"))
+
+
+urlpatterns = [
+    path(RESOURCE_METADATA_PATH, _view("resource_metadata")),
+    path(".well-known/oauth-authorization-server", _view("server_metadata")),
+    path("oauth/register", _view("register"), name="oauth_register"),
+    path("oauth/token", _view("token"), name="oauth_token"),
+    path("oauth/revoke", _view("revoke"), name="oauth_revoke"),
+]
