@@ -17,7 +17,7 @@ def sign_in(http, owner):
     http.cookies.set("django_language", "en")
     http.get("/accounts/login/")
     assert submit(
-        http, "/accounts/login/", username=owner.email, login=owner.email, password=PASSWORD
+        http, "/accounts/login/", username=owner.email, password=PASSWORD
     ).is_redirect
 
 
