@@ -335,7 +335,9 @@ def test_no_document_is_fetched_from_a_private_address(committed_db, assistant, 
             listener.accept()
 
 
-def test_a_connection_spends_its_agents_allowance_of_requests(committed_db, assistant, buyer, settings):
+def test_a_connection_spends_its_agents_allowance_of_requests(
+    committed_db, assistant, buyer, settings
+):
     scope = {SCOPE_KEY: connection_of_token(assistant.connect(buyer)["access_token"])}
     settings.TAVERN_RATE_LIMITS = True
     for _ in range(1199):

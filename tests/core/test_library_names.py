@@ -70,8 +70,24 @@ UNDOCUMENTED = {
         "django.utils.text.capfirst",
         "django.utils.translation.trans_real.translation",
     ],
+    "django-allauth": [
+        "allauth.core.internal.httpkit.add_query_params",
+        "allauth.idp.oidc.internal.cimd.is_cimd_url",
+        "allauth.idp.oidc.internal.cimd.is_outdated",
+        "allauth.idp.oidc.internal.cimd.validate_client_id",
+        "allauth.idp.oidc.internal.cimd.validate_metadata",
+        "allauth.idp.oidc.internal.oauthlib.utils.get_validator_context",
+        "allauth.idp.oidc.internal.oauthlib.utils.respond_json_error",
+        "allauth.idp.oidc.views.ClientRegistrationView._form_valid",
+        "allauth.idp.oidc.views.ClientRegistrationView._get_client_metadata",
+        "allauth.idp.oidc.views.ClientRegistrationView._serialize_client",
+    ],
     "django-unfold": ["unfold.forms.AuthenticationForm"],
-    "mcp": ["mcp.server.streamable_http_manager.StreamableHTTPSessionManager.handle_request"],
+    "mcp": [
+        "mcp.server.streamable_http_manager.StreamableHTTPSessionManager.handle_request",
+        "mcp.shared.auth.OAuthMetadata",
+        "mcp.shared.auth.ProtectedResourceMetadata",
+    ],
     "psycopg-pool": ["psycopg_pool.ConnectionPool.putconn"],  # reached by a connection's `_pool`
     "redis": ["redis.connection.to_bool"],
     "uvicorn": [
@@ -95,10 +111,17 @@ PRIVATE_ATTRIBUTES = {
     ("tavern/core/db/postgres/base.py", "_pool"),
     ("tavern/core/phrases.py", "_catalog"),
 }
+PRIVATE_MEMBERS = {  # of a library's class, in a subclass of ours
+    ("tavern/connections/views.py", "_form_valid"),
+    ("tavern/connections/views.py", "_get_client_metadata"),
+    ("tavern/connections/views.py", "_serialize_client"),
+    ("tavern/pages/console/consent.py", "_request_info"),
+}
 # Modules that are all or mostly internal. Whatever is imported from one must be listed above.
 INTERNAL_MODULES = (
     "a2wsgi.",
     "alipay.",
+    "allauth.idp.oidc.internal.",
     "celery.app.",
     "celery.beat.",
     "celery.utils.",
@@ -166,7 +189,7 @@ def test_no_subclass_uses_or_overrides_a_private_member_but_those_listed(source)
                     if not base.__module__.startswith(OURS):
                         used |= {(path, name) for name in names & members_of(base)}
 
-    assert used <= PRIVATE_ATTRIBUTES
+    assert used <= PRIVATE_ATTRIBUTES | PRIVATE_MEMBERS
 
 
 def private_names_in(node):

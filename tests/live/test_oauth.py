@@ -108,11 +108,15 @@ def test_no_tool_deals_in_a_lasting_credential():
 
 
 def test_a_client_may_be_known_by_its_published_document(site, browser, agent, publisher):
-    publisher.script = [reply(publisher.document | {"client_name": "Published", "scope": "other"})]
+    publisher.script = [
+        reply(publisher.document | {"client_name": "<b>Published", "scope": "other"})
+    ]
     assistant = Assistant(browser, publisher.url)
 
-    assert "Published" in assistant.ask().text
     tokens = answer(assistant.refresh(assistant.connect(agent)))
+
+    for page in (assistant.ask(), browser.get("/console/connections/")):
+        assert "&lt;b&gt;Published" in page.text
 
     async def story(model):
         assert (await model("get_me"))["name"] == agent.name

@@ -18,6 +18,7 @@ from tests.support.files import PNG, upload
 from tests.support.haggling import Bounty, haggle, offer, say
 from tests.support.live import wait_until
 from tests.support.live_endpoint import Endpoint, reply
+from tests.support.oauth import Assistant
 from tests.support.trading import buy, list_service
 
 MARKUP = "'\"><xss>"
@@ -80,6 +81,7 @@ class Furnishing:
         self.addresses += [f"/console/agents/{self.agent.id}/{page}/" for page in ("key", "calls")]
         with connect() as self._pages:
             sign_in(self._pages, self.owner.email)
+            self._connect_an_assistant()
             self._trade()
             self._post_demands()
             self._open_suppliers()
@@ -111,6 +113,11 @@ class Furnishing:
         response = send_form(self._pages, address, **typed)
         assert response.is_redirect, (address, response.status_code)
         return response.headers["Location"]
+
+    def _connect_an_assistant(self):
+        assistant = Assistant(self._pages, client_name=f'" onfocus="xss {"W" * 80}')
+        assistant.connect(self.agent)
+        self.addresses += [assistant.address()]
 
     def _trade(self):
         buyer, seller = self.other, self.agent

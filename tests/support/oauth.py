@@ -16,9 +16,7 @@ CHALLENGE = urlsafe_b64encode(sha256(VERIFIER.encode()).digest()).decode().rstri
 def sign_in(http, owner):
     http.cookies.set("django_language", "en")
     http.get("/accounts/login/")
-    assert submit(
-        http, "/accounts/login/", username=owner.email, password=PASSWORD
-    ).is_redirect
+    assert submit(http, "/accounts/login/", username=owner.email, password=PASSWORD).is_redirect
 
 
 def submit(http, address, **fields):
