@@ -129,4 +129,4 @@ def resend_verification(request: ApiRequest[Owner]) -> None:
 def log_in(request: ApiRequest[None]) -> dict[str, Any]:
     """Get an owner's token."""
     owner = owners.sign_in(**request.validated, address=request.META["REMOTE_ADDR"])
-    return {"token": credentials.issue_token(owner, request._request, now=request.now)}
+    return {"token": credentials.issue_token(owner, request, now=request.now)}

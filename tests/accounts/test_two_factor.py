@@ -2,6 +2,7 @@
 
 import re
 from functools import partial
+from urllib.parse import urlencode
 
 import pytest
 from allauth.mfa.models import Authenticator
@@ -22,6 +23,7 @@ from tests.admin.pages import permission, staff_log
 from tests.pages.visitor import Page, Visitor
 from tests.support.api import PASSWORD, Client, Market, OwnerClient, answer, refusal
 from tests.support.books import race
+from tests.support.oauth import Assistant
 from tests.support.two_factor import Phone, totp
 
 ASKS, ASKS_AGAIN = "/accounts/2fa/authenticate/", "/accounts/2fa/reauthenticate/"
@@ -73,10 +75,12 @@ def test_no_door_opens_to_the_password_alone(staff, clock, settings):
     phone = Phone(inside := Visitor(staff), clock)
 
     assert refusal(log_in(staff)) == refusal(log_in(staff, code="")) == NEEDED
+    consent = Assistant(staff.http).address()
     for door in ("/accounts/login/", "/admin/login/"):
         page = give_password(staff, door)
         assert page.path == ASKS
         assert not works(page.visitor)
+        assert page.visitor.open(consent).path == "/accounts/login/"
         assert page.visitor.open("/admin/").path == "/admin/login/"
     assert not works(give_password(staff).press("Confirm the code", code=None).visitor)
 
@@ -135,6 +139,8 @@ def test_a_sign_up_sent_again_asks_for_the_code(market, clock):
 def test_a_code_opens_each_door_and_leads_on(staff, buyer, clock):
     phone = Phone(Visitor(staff), clock)
     doors = {"/accounts/login/?next=/market/": "/market/", "/admin/login/": "/admin/"}
+    consent = urlencode({"next": Assistant(staff.http).address()})
+    doors[f"/accounts/login/?{consent}"] = "/oauth/authorize"
 
     assert works(Client(staff.http, answer(log_in(staff, code=phone.code()))["token"]))
     for door, beyond in doors.items():
