@@ -99,6 +99,20 @@ def test_a_token_uploads_and_sells_and_its_waiting_poll_ends_with_it(site, brows
     play(site, story, Client(site.http, token))
 
 
+def test_a_connection_outlives_a_crash(site, browser, agent):
+    assistant = Assistant(browser)
+    tokens = assistant.connect(agent)
+
+    site.crash()
+    site.start()
+
+    async def story(model):
+        assert (await model("get_me"))["name"] == agent.name
+
+    play(site, story, Client(site.http, tokens["access_token"]))
+    answer(Assistant(site.http, assistant.id).refresh(tokens))
+
+
 def test_no_tool_deals_in_a_lasting_credential():
     listings = [each.listing() for each in tools_in(json.loads(openapi_document()))]
     schemas = json.dumps([each.output_schema for each in listings]).lower().replace("_", "")
