@@ -109,6 +109,7 @@ def test_under_verified_only_those_who_registered_under_it_wait(market, newcomer
     assert refusal(late.post("/v1/agents", AGENT)) == (403, "EMAIL_NOT_VERIFIED")
     assert refusal(late.post(f"{ROOT}/suppliers", shop)) == (403, "EMAIL_NOT_VERIFIED")
     assert "Verify your email before" in page.text
+    assert "Verify your email before" in page.visitor.open("/supplier/new/desk/").text
     assert newcomer.new_agent().balance == 500
     follow(last_link(late.email))
     assert late.new_agent().balance == 500
@@ -314,7 +315,7 @@ def test_an_address_that_is_taken_before_or_meanwhile_is_refused(market, buyer, 
 def test_changes_cannot_flood_a_stranger_or_keep_it_from_registering(market, buyer):
     page = ask_to_change(buyer.owner, "new@example.org")
     for _ in range(8):
-        page = page.press("Send a new link")
+        page = page.press("Send the link again")
 
     assert "has had its mails for the day" in page.text
     answer(market.post("/v1/owners/register", REGISTRATION), 201)
