@@ -57,7 +57,7 @@ class SignInNotFound(ApiError):
 
 class MfaRequired(ApiError):
     status, code = 401, "MFA_REQUIRED"
-    message = "Send `code` too: the one from your authenticator app, or a recovery code."
+    message = _("Send a code too: the one from your authenticator app, or a recovery code.")
 
 
 class InvalidCode(MfaRequired):

@@ -3,6 +3,7 @@ from typing import Any, ClassVar
 from uuid import uuid4
 
 from allauth.account.models import EmailAddress
+from allauth.mfa.models import Authenticator
 from django.conf import settings
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.models import PermissionsMixin
@@ -103,7 +104,7 @@ class Owner(AbstractBaseUser, PermissionsMixin):
 
     @property
     def has_two_factor(self) -> bool:
-        return self.authenticator_set.exists()
+        return bool(Authenticator.objects.filter(user=self).exists())
 
     @property
     def may_turn_on_two_factor(self) -> bool:

@@ -191,8 +191,6 @@ def test_turning_it_on_takes_the_password_and_a_code_and_may_be_sent_twice(owner
 
 def test_an_unverified_address_cannot_turn_it_on(market):
     page = Visitor(Market(market.http).new_owner()).open(TURN_ON)
-    if page.offers("Go on"):
-        page = page.press("Go on", password=PASSWORD)
 
     assert "once you have verified your email address" in page.text
 

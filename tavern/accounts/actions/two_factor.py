@@ -154,7 +154,7 @@ def _spend(owner_id: UUID, code: str) -> Any:
 
 def _lock(owner_id: UUID) -> Any:
     """Return the owner's authenticator app, if it has one."""
-    locked(Owner.objects).get(id=owner_id)
+    locked(Owner.objects.all()).get(id=owner_id)
     return locked(Authenticator.objects).filter(user_id=owner_id, type=TOTP).first()
 
 

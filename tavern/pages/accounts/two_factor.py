@@ -1,5 +1,6 @@
 """The pages of two-factor sign-in."""
 
+from collections.abc import Callable
 from typing import Any
 
 import segno
@@ -24,7 +25,7 @@ from tavern.accounts.models import Owner
 from tavern.core.db.encryption import decrypt, encrypt
 from tavern.core.errors import ApiError, RateLimited
 from tavern.core.pages.forms import PageForm
-from tavern.core.pages.guards import owners_page, press
+from tavern.core.pages.guards import View, owners_page, press
 from tavern.pages.accounts.fields import too_often
 
 NEW_SECRET = "new_totp_secret"
@@ -72,6 +73,15 @@ def ask_for_code(request: HttpRequest, *, again: bool = False) -> Any:
     return (views.reauthenticate if again else views.authenticate)(request)
 
 
+# Each lets through those whom its pages only send back to the overview.
+_needs_the_password: Callable[[View], View] = reauthentication_required(
+    enabled=lambda request: request.user.may_turn_on_two_factor and not request.user.has_two_factor
+)
+_needs_a_code: Callable[[View], View] = reauthentication_required(
+    enabled=lambda request: request.user.has_two_factor
+)
+
+
 @owners_page
 def overview(request: HttpRequest, owner: Owner) -> HttpResponse:
     left = len(two_factor.unused_recovery_codes(owner))
@@ -86,7 +96,7 @@ class TurnOnForm(PageForm):
 
 
 @owners_page
-@reauthentication_required(enabled=lambda request: not request.user.has_two_factor)
+@_needs_the_password
 def turn_on(request: HttpRequest, owner: Owner) -> HttpResponse:
     if owner.has_two_factor or not owner.may_turn_on_two_factor:
         return redirect("mfa_index")
@@ -108,9 +118,6 @@ def turn_on(request: HttpRequest, owner: Owner) -> HttpResponse:
     url = get_adapter().build_totp_url(owner, secret)
     qr = mark_safe(segno.make_qr(url).svg_inline(omitsize=True, light="#fff"))
     return render(request, "mfa/turn_on.html", {"form": form, "secret": secret, "qr": qr})
-
-
-_needs_a_code = reauthentication_required(enabled=lambda request: request.user.has_two_factor)
 
 
 @owners_page
