@@ -63,6 +63,7 @@ def fill_every_page(market, root, words="text"):
     email = f"{fresh_name('owner')}@example.org"
     registration = {"email": email, "password": PASSWORD, "displayName": words}
     answer(market.post("/v1/owners/register", registration), 201)
+    Mail.objects.filter(to=email).delete()  # its subject is in both languages
     buyer = OwnerClient(market.http, email).new_agent(name=fresh_name(words))
     seller = market.new_agent(name=fresh_name(words))
     schema = {"description": words}

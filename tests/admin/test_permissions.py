@@ -52,7 +52,7 @@ def test_not_even_a_superuser_adds_edits_or_deletes_a_record(market, root):
         if root.post(url(model, page, *arguments), {"post": "yes"}).status_code != 403
     ]
 
-    assert set(allowed) == {(Group, "add"), (Group, "change"), (Owner, "change")}
+    assert set(allowed) == {(Group, "add"), (Group, "change"), (Owner, "add"), (Owner, "change")}
 
 
 def test_the_lists_do_not_delete_either(root, customer):

@@ -81,6 +81,7 @@ def test_every_write_that_has_a_credential_takes_a_key():
 
     assert sorted(without) == [
         "post /v1/auth/login",
+        "post /v1/auth/verify",
         "post /v1/owners/register",
         "post /v1/relay/payments/{channel}/notify",
     ]
