@@ -25,7 +25,7 @@ _uploads, _downloads = UploadGateway(_file_threads), DownloadGateway(_file_threa
 async def _site(scope: Scope, receive: Receive, send: Send) -> None:
     if scope["path"] == "/v1/files" and scope["method"] == "POST":
         await _uploads(scope, receive, send)
-    elif scope["path"].startswith("/files/"):
+    elif scope["path"].startswith(("/files/", "/v1/owner/export", "/accounts/export/")):
         await _downloads(scope, receive, send)
     else:
         await _gateway(scope, receive, send)

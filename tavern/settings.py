@@ -103,6 +103,7 @@ INSTALLED_APPS = [
     "tavern.trust",
     "tavern.feedback",
     "relay_billing",
+    "tavern.closing",
     "tavern.dashboard",
     "tavern.ops",
 ]
@@ -165,7 +166,8 @@ if _database["ENGINE"] == "django.db.backends.sqlite3":
         # SQLite ignores row locks, so every transaction takes the write lock at its start.
         "transaction_mode": "IMMEDIATE",
         "timeout": 20,
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+        # Without `secure_delete`, what is erased stays in the file's free pages.
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
     }
 else:
     _database["ENGINE"] = "tavern.core.db.postgres"

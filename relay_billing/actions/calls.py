@@ -97,6 +97,7 @@ def _record(call: Call, order: Order, trip: Trip) -> None:
             exchange = kind(call, edit)
             reply = Reply(trip.reply, result, call.started_at, trip.milliseconds)
             again_at = exchange.end(reply)
+            edit.order.note_new_words(edit.now)  # those in the log
         _log(call, trip, exchange.verdict(reply), edit.remarks)
         if is_still_ours:
             _finish(call, again_at)

@@ -95,6 +95,7 @@ class OrderEdit:
         self._plan_polls()
         order.remind_at = reminder_time(order, self._before["starts_at"], self.now)
         order.proposal_state_json = jsontext.dump(state)
+        order.note_new_words(self.now)
         order.version += 1
         order.save(force_insert=order._state.adding)
         OrderEvent.objects.bulk_create(self.events)

@@ -120,6 +120,9 @@ class OrderAdmin(SupplierMarketAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Order]:
         return Order.objects.select_related("supplier").defer(*UNLISTED_FIELDS)
 
+    def get_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        return [*self.fields, "erased_at"] if obj and obj.erased_at else self.fields
+
     def story(self, row: Order) -> dict[str, Any]:
         calls = calls_to(row.supplier_id, timezone.now()).filter(order_id=row.id)[:CALLS_SHOWN]
         return order_story(row) | {"calls": calls, "calls_shown": CALLS_SHOWN}

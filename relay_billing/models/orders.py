@@ -129,6 +129,9 @@ class Order(models.Model):
     # When time alone next changes the order.
     wake_at = models.DateTimeField(null=True, editable=False)
     remind_at = models.DateTimeField(null=True, editable=False)
+    # Its user's account is closed: since when it has waited to be erased, and when it first was.
+    erase_at = models.DateTimeField(null=True, editable=False)
+    erased_at = models.DateTimeField(_("erased when its user left"), null=True, editable=False)
 
     objects = OrderQuerySet.as_manager()
 
@@ -156,6 +159,9 @@ class Order(models.Model):
             models.Index(
                 name="booking_reminds", fields=["remind_at"], condition=Q(remind_at__isnull=False)
             ),
+            models.Index(
+                name="booking_to_erase", fields=["erase_at"], condition=Q(erase_at__isnull=False)
+            ),
         ]
 
     def __str__(self) -> str:
@@ -173,6 +179,11 @@ class Order(models.Model):
         return times.next_poll_at(
             created_at=self.created_at, starts_at=self.starts_at, interval=interval, now=now
         )
+
+    def note_new_words(self, now: datetime) -> None:
+        """What is written about a closed account's order is erased in its turn."""
+        if self.erase_at or self.erased_at:
+            self.erase_at = now
 
     @property
     def is_open(self) -> bool:
@@ -252,7 +263,7 @@ class Change(models.Model):
 
 
 class OrderEvent(models.Model):
-    """One line of an order's timeline. A trigger refuses to change or delete it."""
+    """One line of an order's timeline. A trigger refuses all but erasing its words."""
 
     order = models.ForeignKey(Order, models.PROTECT, related_name="events")
     type = models.CharField(_("event"), max_length=32)

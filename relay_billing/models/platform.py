@@ -59,7 +59,7 @@ class Adjustment(models.Model):
 
 
 class StaffAction(models.Model):
-    """Who did what, and why, whichever door they used. A trigger refuses to change it."""
+    """Who did what, and why, whichever door they used. Only its reason can be erased."""
 
     by = models.ForeignKey(Owner, models.PROTECT, verbose_name=_("by"))
     action = models.CharField(_("action"), max_length=32)

@@ -15,6 +15,7 @@ AGENTS_WITH_BONUS = 3
 STARTING_CREDIT = 500
 MIN_PASSWORD = 10
 MAX_PASSWORD = 1024
+ERASED_DOMAIN = "erased.invalid"  # of what stands in for a closed account's address
 UNVERIFIED_MAILS_IN_A_DAY = 10
 
 

@@ -3,6 +3,7 @@ from tavern.api import (
     bids,
     demands,
     disputes,
+    export,
     feed,
     feedback,
     files,
@@ -24,6 +25,7 @@ from tavern.core.api.views import url_patterns
 urlpatterns = url_patterns(
     owners.routes,
     sign_ins.routes,
+    export.routes,
     agents.routes,
     search.routes,
     listings.routes,

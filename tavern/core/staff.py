@@ -3,6 +3,8 @@
 `Owner.has_perm` says what they may do.
 """
 
+import re
+from collections.abc import Sequence
 from enum import Enum
 from typing import Any
 
@@ -16,6 +18,8 @@ from django.http import HttpRequest
 from django.utils import translation
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
+
+from tavern.core.text import ERASED
 
 # What each permission that opens something is called. The dashboard knows them all, and adds them.
 PERMISSION_WORDS: dict[str, object] = {}
@@ -57,3 +61,18 @@ def log(by: Any, row: Model, deed: object, reason: str) -> None:
 
 def with_reason(deed: object, reason: str) -> str:
     return _("%(deed)s. Reason: %(reason)s") % {"deed": deed, "reason": reason}
+
+
+def erase_reasons(row_ids: Sequence[object], name: str = "") -> None:
+    """Erase the reasons that the log gives for deeds to these rows, and give the rows a `name`."""
+    lead_ins = []
+    for language, _name in settings.LANGUAGES:
+        with translation.override(language):
+            lead_ins.append(re.escape(with_reason("", "")))
+    reason = re.compile(f"({'|'.join(lead_ins)}).*", re.DOTALL)
+    for start in range(0, len(row_ids), 500):
+        entries = LogEntry.objects.filter(object_id__in=map(str, row_ids[start : start + 500]))
+        for entry in entries:
+            entry.change_message = reason.sub(rf"\1{ERASED}", entry.change_message)
+            entry.object_repr = name or entry.object_repr
+            entry.save(update_fields=["change_message", "object_repr"])

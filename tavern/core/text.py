@@ -12,6 +12,8 @@ MAX_NAME = 64
 MAX_TITLE = 200
 MAX_PROSE = 4000
 MAX_EMAIL = 254
+# Stands where a text was erased, in any language. Triggers in the database know it.
+ERASED = "[…]"
 
 # Control characters but for spacing, Unicode's default-ignorable code points, and blank Braille.
 _INVISIBLE = re.compile(

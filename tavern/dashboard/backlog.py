@@ -11,6 +11,8 @@ from django.utils.translation import gettext as _
 
 from relay_billing import models as supplier_market
 from relay_billing.rules.states import ADMITTED
+from tavern.closing.bookings import due_bookings
+from tavern.closing.models import Trace
 from tavern.core.models import FailedJob, Mail
 from tavern.demands.models import Demand, DemandStatus
 from tavern.files.models import File
@@ -97,6 +99,8 @@ def _deadlines() -> list[tuple[str, QuerySet[Any], str]]:
         ),
         (_("online top-ups"), supplier_market.TopUp.objects.all(), "next_query_at"),
         (_("reminders"), supplier_market.Order.objects.all(), "remind_at"),
+        (_("bookings to erase"), due_bookings(), "erase_at"),
+        (_("copies to erase"), Trace.objects.exclude(text=""), "created_at"),
         (_("notices to mail"), Notice.objects.all(), "mail_due_at"),
         (_("mail to send"), Mail.objects.all(), "due_at"),
     ]

@@ -66,5 +66,13 @@ def switch_mail(*, owner: Owner, on: Collection[str], off: Collection[str]) -> N
     preferences.save(update_fields=["muted_topics"])
 
 
+def delete_notices(owner: Owner) -> None:
+    """One of them may time the summary for a contact address that another owner has given too."""
+    for timer in owner.notices.filter(is_held=True).exclude(mail_due_at=None):
+        others = Notice.objects.filter(address=timer.address, is_held=True).exclude(owner=owner)
+        Notice.objects.filter(id__in=others.values("id")[:1]).update(mail_due_at=timer.mail_due_at)
+    owner.notices.all().delete()
+
+
 def prune(*, now: datetime) -> None:
     Notice.objects.filter(created_at__lt=now - KEPT).delete()

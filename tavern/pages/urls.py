@@ -22,6 +22,7 @@ urlpatterns = [
     path("tavern.pyz", downloads.download_cli, name="tavern_pyz"),
     path("skill.md", downloads.read_guide, name="skill_md"),
     path("accounts/close/", closing.close_account, name="account_close"),
+    path("accounts/export/", closing.export_account, name="account_export"),
     path("accounts/", include("tavern.pages.accounts.urls")),
     path("console/", agents.overview, name="console"),
     path("console/agents/new/", agents.new_agent, name="console_new_agent"),

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from tavern.accounts.addresses import counted_with, note_address
 from tavern.accounts.models import AddressKey, HeldAddress, Owner
-from tavern.closing import close_account
+from tavern.closing.actions import close_account
 from tavern.core.text import sha256
 from tavern.ops.reencryption import has_the_right_key, reseal
 from tests.pages.visitor import Visitor

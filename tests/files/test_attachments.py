@@ -8,7 +8,7 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from tavern.accounts.models import Owner
-from tavern.closing import close_account
+from tavern.closing.actions import close_account
 from tavern.files.models import File
 from tavern.marketplace.models import Delivery, Order
 from tests.support.api import answer, error_paths, refusal

@@ -8,7 +8,7 @@ from relay_billing.actions import members
 from relay_billing.models import Activity, Member, Supplier
 from relay_billing.queries.quality import measured_orders
 from tavern.accounts.models import Owner
-from tavern.closing import close_account
+from tavern.closing.actions import close_account
 from tavern.core.models import Mail
 from tavern.core.server.logs import Formatter
 from tavern.notices.models import Notice

@@ -6,7 +6,7 @@ import pytest
 from django.utils import timezone
 
 from tavern.accounts.models import Owner
-from tavern.closing import close_account
+from tavern.closing.actions import close_account
 from tavern.reviews import rules
 from tavern.reviews.models import Rating
 from tests.support.api import answer, error_paths, refusal

@@ -6,7 +6,7 @@ import pytest
 from django.utils import timezone
 
 from tavern.accounts.models import Owner
-from tavern.closing import close_account
+from tavern.closing.actions import close_account
 from tavern.reviews.actions import set_review_hidden
 from tavern.reviews.models import Review
 from tests.support.books import race

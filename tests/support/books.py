@@ -10,6 +10,7 @@ from django.db import connection, transaction
 from django.db.models.signals import post_migrate
 
 from ledger.triggers import protect_sql, unprotect_sql
+from relay_billing.models.erasable import ERASABLE
 from tavern.celery import app
 from tavern.ops.management.commands.audit import AUDITS
 
@@ -50,6 +51,10 @@ def triggers_off():
         yield
     finally:
         _for_each_table(protect_sql)
+        with connection.cursor() as cursor:
+            for erasable in ERASABLE:
+                for statement in erasable.statements(connection):
+                    cursor.execute(statement)
 
 
 def _for_each_table(statements_for):

@@ -111,6 +111,11 @@ def read_ranked_page(request: HttpRequest, find: Ranked[Item]) -> tuple[list[Ite
     return page, _link(request, signer, following) if following else None
 
 
+def every_row(rows: QuerySet[Row], ordering: Sequence[str]) -> Iterator[Row]:
+    """All of them, a page's worth in memory at a time, with no cursor left open in between."""
+    return _in_batches(rows, ordering, MAX_LIMIT, _text_columns(rows))
+
+
 def _cursor(request: HttpRequest, signer: signing.Signer) -> Any:
     try:
         return signer.unsign_object(request.GET["cursor"]) if "cursor" in request.GET else None

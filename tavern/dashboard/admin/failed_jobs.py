@@ -30,6 +30,7 @@ MODULE_LABELS = {
     "tavern.marketplace.tasks": _("calls to sellers"),
     "tavern.demands.actions": _("demands to close"),
     "tavern.files.actions.removing": _("files to delete"),
+    "tavern.closing.bookings": _("bookings to erase"),
     "tavern.trust.credit": _("credit scores"),
     "relay_billing.actions.endings": _("deadlines of supplier orders"),
     "relay_billing.tasks": _("calls to suppliers"),

@@ -1,4 +1,4 @@
-"""Closing an account, which is the one rule that spans both markets."""
+"""Closing an account: ending what it left open in both markets, and then erasing it."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -16,8 +16,9 @@ from relay_billing.models.orders import BULKY_FIELDS
 from relay_billing.rules import states
 from relay_billing.vocabulary import SupplierStatus
 from tavern.accounts.actions.owners import deactivate_owner
-from tavern.accounts.addresses import note_address
 from tavern.accounts.models import Agent, Owner
+from tavern.closing.bookings import erase_latest_bookings, mark_bookings
+from tavern.closing.erasure import erase_owner, lock_suppliers
 from tavern.core.db.locks import locked
 from tavern.core.errors import ApiError
 from tavern.core.text import sha256
@@ -30,7 +31,6 @@ from tavern.marketplace.actions import disputes, settlement
 from tavern.marketplace.models import Order
 from tavern.marketplace.queries.owned import orders_of_owner
 from tavern.marketplace.vocabulary import Role, Status
-from tavern.reviews.actions import erase_comments
 
 
 class SuppliersStillOpen(ApiError):
@@ -99,9 +99,12 @@ def loose_ends(owner: Owner, now: datetime) -> LooseEnds:
 def close_account(*, owner: Owner, now: datetime, seen: set[str] | None = None) -> None:
     """End the owner's access and what it left open, unless there is more than it has `seen`.
 
-    The books and the orders keep every row, and its reviews lose their comments.
+    The books and the orders keep every row, and lose what names the person.
     """
     deactivate_owner(owner=owner)  # first, so that its agents start nothing more
+    owner.refresh_from_db()
+    if owner.closed_at:
+        return  # by a request that was sent at the same time
     # All are locked before any money moves, as an account is never locked before an order.
     to_end: list[QuerySet[Any]] = [
         _demands(owner, now),
@@ -117,7 +120,9 @@ def close_account(*, owner: Owner, now: datetime, seen: set[str] | None = None) 
         raise AnswersAwaited
     if seen is not None and not ends.marks <= seen:
         raise MoreToEnd
+    mark_bookings(owner, now)
     expire_unattached_files(owner, now=now)
+    lock_suppliers(owner)
     for bid in ends.bids:
         demands.withdraw_bid(demand_id=bid.demand_id, bid_id=bid.id, seller=bid.seller, now=now)
     for demand in ends.demands:
@@ -129,10 +134,9 @@ def close_account(*, owner: Owner, now: datetime, seen: set[str] | None = None) 
     for booking in ends.bookings:
         if now < booking.expires_at:  # or else the next sweep expires it
             ordering.cancel_order(order_id=booking.id, buyer=owner, now=now)
-    erase_comments(owner)
     end_memberships(owner, now)
-    note_address(owner)
-    Owner.objects.filter(id=owner.id).update(closed_at=now)
+    erase_latest_bookings(owner, now)
+    erase_owner(owner, now)
 
 
 def _open_bookings(owner: Owner) -> QuerySet[supplier_market.Order]:
