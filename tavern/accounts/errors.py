@@ -38,7 +38,8 @@ class InvalidVerificationKey(ApiError):
     message = "This key is wrong, used or too old. Get another at /v1/auth/resend-verification."
 
 
-class EnoughMail(QuotaExceeded):
+class EnoughMail(ApiError):
+    status, code = QuotaExceeded.status, QuotaExceeded.code
     message = _(
         "This email is not verified, and has had its mails for the day."
         " Use a link that it was sent, or try again tomorrow."

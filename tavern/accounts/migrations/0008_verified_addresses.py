@@ -1,7 +1,9 @@
+from typing import Any
+
 from django.db import migrations, models
 
 
-def list_addresses(apps, schema_editor):
+def list_addresses(apps: Any, schema_editor: Any) -> None:
     """Nobody has shown that a stored address is theirs, so none starts verified."""
     address = apps.get_model("account", "EmailAddress")
     owners = apps.get_model("accounts", "Owner").objects.filter(closed_at=None, emailaddress=None)
