@@ -89,8 +89,9 @@ def test_no_door_opens_to_the_password_alone(staff, clock, settings):
     assert {inside.open(each).path for each in (TURN_OFF, CODES)} == {ASKS_AGAIN}
 
     new = dict.fromkeys(["new_password1", "new_password2"], PASSWORD)
-    change = inside.open("/accounts/password/")
+    change, close = inside.open("/accounts/password/"), inside.open("/accounts/close/")
     for code in ("", phone.wrong_code()):
+        assert close.press("Close my account", password=PASSWORD, code=code).fault("code")
         assert change.press("Set the", old_password=PASSWORD, code=code, **new).fault("code")
     changed = change.press("Set the", old_password=PASSWORD, code=phone.code(), **new)
     assert "Your password is changed" in changed.text
@@ -292,6 +293,15 @@ def test_the_question_can_be_left_for_another_account(owner, phone, stranger):
 
     assert visitor.open(ASKS).path == "/accounts/login/"
     assert works(give_password(stranger.owner, visitor=visitor).visitor)
+
+
+def test_closing_with_a_code_leaves_no_secret(owner, phone):
+    page = phone.visitor.open("/accounts/close/")
+
+    closed = page.press("Close my account", password=PASSWORD, code=phone.code())
+
+    assert "Your account is closed" in closed.text
+    assert not Authenticator.objects.exists()
 
 
 def test_secrets_are_encrypted_and_move_to_a_new_key(owner, phone, settings):
