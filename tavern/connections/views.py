@@ -33,20 +33,21 @@ TOKEN_PARAMETERS = (
 
 @require_safe
 def resource_metadata(request: HttpRequest) -> HttpResponse:
-    document = ProtectedResourceMetadata(
+    return _document(
+        ProtectedResourceMetadata,
         resource=rules.resource(),
         authorization_servers=[settings.TAVERN_BASE_URL],
         scopes_supported=settings.IDP_OIDC_SCOPE_CHOICES,
         resource_name=str(settings.TAVERN_SITE_NAME),
     )
-    return JsonResponse(document.model_dump(mode="json", exclude_none=True))
 
 
 @require_safe
 def server_metadata(request: HttpRequest) -> HttpResponse:
     """allauth's own document is OpenID's, and names endpoints that are not mounted here."""
     site = settings.TAVERN_BASE_URL
-    document = OAuthMetadata(
+    return _document(
+        OAuthMetadata,
         issuer=site,
         authorization_endpoint=site + reverse("oauth_authorize"),
         token_endpoint=site + reverse("oauth_token"),
@@ -62,7 +63,10 @@ def server_metadata(request: HttpRequest) -> HttpResponse:
         client_id_metadata_document_supported=True,
         authorization_response_iss_parameter_supported=True,
     )
-    return JsonResponse(document.model_dump(mode="json", exclude_none=True))
+
+
+def _document(kind: type[OAuthMetadata | ProtectedResourceMetadata], **fields: Any) -> HttpResponse:
+    return JsonResponse(kind(**fields).model_dump(mode="json", exclude_none=True))
 
 
 def only(given: QueryDict, names: Collection[str]) -> QueryDict:

@@ -44,7 +44,7 @@ class ConsentForm(AuthorizationForm):  # type: ignore[misc]
 
 
 class BriefAgentForm(NewAgentForm):
-    endpoint_url = None
+    endpoint_url = None  # type: ignore[assignment]
 
 
 class Consent(AuthorizationView):  # type: ignore[misc]
