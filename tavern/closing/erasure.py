@@ -62,8 +62,8 @@ def erase_owner(owner: Owner, now: datetime) -> None:
     delete_notices(owner)  # before its mail, as one may be turning into a mail just now
     _erase_mail(addresses)
     _erase_staff_log(owner, stand_in)
-    for callers in ([owner.id], owner.agents.values("id"), owner.suppliers.values("id")):
-        IdempotencyKey.objects.filter(caller_id__in=callers).delete()
+    for callers in (Owner.objects.filter(id=owner.id), owner.agents.all(), owner.suppliers.all()):
+        IdempotencyKey.objects.filter(caller_id__in=callers.values_list("id", flat=True)).delete()
     for model, path in DELETED.items():
         model.objects.filter(**{path: owner}).delete()
     seek([owner.id, *addresses, *erased_ids], now)
