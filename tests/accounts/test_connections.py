@@ -2,13 +2,10 @@
 
 import re
 import socket
-from concurrent.futures import ThreadPoolExecutor
 from html import unescape
-from threading import Barrier
 
 import pytest
 from allauth.idp.oidc.models import Client, Token
-from django.db import connection
 from django.test import Client as DjangoClient
 
 from tavern.accounts.actions.owners import deactivate_owner
@@ -21,6 +18,7 @@ from tavern.core.errors import Unauthorized
 from tavern.core.server.ratelimits import AGENT_REQUESTS
 from tavern.notices.models import Notice
 from tests.support.api import answer, refusal
+from tests.support.books import race
 from tests.support.oauth import CALLBACK, Assistant, query_of, register, sign_in, submit
 
 LIST = "/console/connections/"
@@ -42,20 +40,6 @@ def works(tokens):
 
 def listed(http):
     return re.findall(r'name="connection_id" value="([^"]+)"', http.get(LIST).text)
-
-
-def together(*acts):
-    start = Barrier(len(acts))
-
-    def run(act):
-        start.wait()
-        try:
-            return act()
-        finally:
-            connection.close()
-
-    with ThreadPoolExecutor(len(acts)) as threads:
-        return list(threads.map(run, acts))
 
 
 def test_consent_gives_a_token_for_the_chosen_agent_and_the_owner_is_told_once(
@@ -190,7 +174,7 @@ def test_a_reused_code_takes_back_what_it_gave(committed_db, assistant, buyer):
 def test_a_refresh_token_has_one_winner(committed_db, assistant, buyer):
     tokens = assistant.connect(buyer)
 
-    tries = together(*[lambda: assistant.refresh(tokens)] * 4)
+    tries = race(*[lambda: assistant.refresh(tokens)] * 4)
 
     (winner,) = (each.json() for each in tries if each.is_success)
     assert [refusal(each) for each in tries if each.is_error] == [INVALID_GRANT] * 3
@@ -245,7 +229,7 @@ def test_a_refresh_that_races_a_new_key_gains_nothing(committed_db, assistant, b
     for _ in range(5):
         old = assistant.connect(buyer)
 
-        raced, _ = together(lambda old=old: assistant.refresh(old), lambda: rotate(buyer))
+        raced, _ = race(lambda old=old: assistant.refresh(old), lambda: rotate(buyer))
 
         tokens = raced.json() if raced.is_success else old
         assert (works(tokens), refusal(assistant.refresh(tokens))) == (False, INVALID_GRANT)
