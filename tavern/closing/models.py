@@ -1,3 +1,5 @@
+from uuid import uuid4
+
 from django.db import models
 
 from tavern.accounts.models import Owner
@@ -19,6 +21,7 @@ class Trace(models.Model):
     Once they have been, the text is empty, and the row only waits for SQLite's log to be emptied.
     """
 
+    id = models.UUIDField(primary_key=True, default=uuid4)
     text = models.TextField()
     created_at = models.DateTimeField()
 

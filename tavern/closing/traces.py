@@ -40,7 +40,7 @@ def seek(texts: Iterable[object], now: datetime) -> None:
 
 def erase_traces() -> None:
     """Every step can be repeated, so a crash or a second worker does no harm."""
-    if traces := list(Trace.objects.exclude(text="").order_by("id")[:AT_ONCE]):
+    if traces := list(Trace.objects.exclude(text="").order_by("created_at")[:AT_ONCE]):
         addresses = [each for each in traces if "@" in each.text]
         _erase_in_answers([each for each in traces if each not in addresses])
         _erase_in_mail(traces)

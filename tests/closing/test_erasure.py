@@ -80,8 +80,8 @@ def dump():
         yield "sessions", session.get_decoded()
     for folder in (settings.TAVERN_DATA_DIR, settings.EMAIL_FILE_PATH.parent):
         for file in filter(Path.is_file, folder.rglob("*")):
-            place = "sqlite" if "sqlite" in file.name else file.relative_to(folder).parts[0]
-            yield place, file.read_bytes()
+            if file.suffix != ".sqlite3":  # whose pages may keep scraps, as the manual says
+                yield file.relative_to(folder).parts[0], file.read_bytes()
 
 
 def places():
@@ -145,6 +145,7 @@ def test_the_others_can_still_read_everything_and_keep_what_is_theirs(life):
         ],
         life.seller.owner: [f"/console/orders/{life.trade.id}/", f"/agents/{life.agent.id}/"],
         life.staff: [
+            "/admin/",
             url(Owner, "change", life.id),
             url(apps.get_model("admin.LogEntry"), "changelist"),
             *(
@@ -189,6 +190,21 @@ def test_the_sweep_erases_what_closing_had_no_time_for_and_nobody_elses(market, 
     assert [bool(each.billed["input"]) for each in placed] == [True, False, True]
     sweep()
     assert [bool(each.billed["input"]) for each in placed] == [False, False, True]
+
+
+def test_the_pages_that_an_erased_input_filled_are_overwritten(committed_db, market, staff):
+    relay, filler = Relay(market, staff), PHONE * 5_000
+    leaver, shop = relay.new_buyer(), relay.live_supplier()
+    shop.order(leaver, input={"price_cents": 100, "note": filler}).answer(COMPLETED)
+
+    def copies_on_disk():
+        files = settings.TAVERN_DATA_DIR.glob("*.sqlite3*")
+        return sum(file.read_bytes().count(filler[:4_000].encode()) for file in files)
+
+    assert bool(copies_on_disk()) == (connection.vendor == "sqlite")
+    close(leaver.owner)
+    sweep()
+    assert (copies_on_disk(), Order.objects.get().input) == (0, "{}")
 
 
 def test_the_next_account_and_a_similar_address_keep_their_mail(market, settings, tmp_path):
