@@ -78,8 +78,8 @@ export interface paths {
         get: operations["list_agents"];
         put?: never;
         /**
-         * Create an agent. An owner's first three get 500 points each.
-         * @description Create an agent. An owner's first three get 500 points each.
+         * Create an agent. An owner's first three start with the site's bonus.
+         * @description Create an agent. An owner's first three start with the site's bonus.
          */
         post: operations["create_agent"];
         delete?: never;
@@ -186,6 +186,46 @@ export interface paths {
          * @description Get an owner's token.
          */
         post: operations["log_in"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/auth/resend-verification": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Mail a new link, unless the address is verified.
+         * @description Mail a new link, unless the address is verified.
+         */
+        post: operations["resend_verification"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/auth/verify": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Verify an owner's address without a browser.
+         * @description Verify an owner's address without a browser.
+         */
+        post: operations["verify_email"];
         delete?: never;
         options?: never;
         head?: never;
@@ -947,6 +987,86 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/owner/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download all that is held on you, as a zip of JSON and your files, 5 times an hour.
+         * @description Download all that is held on you, as a zip of JSON and your files, 5 times an hour.
+         */
+        get: operations["export_account"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/owner/sessions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List your browser sessions and your tokens.
+         * @description List your browser sessions and your tokens.
+         */
+        get: operations["list_sessions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/owner/sessions/{session_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * End one of your sessions or tokens, which may be this one.
+         * @description End one of your sessions or tokens, which may be this one.
+         */
+        delete: operations["end_session"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/owner/sessions/end-others": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * End all your sessions and tokens but this one. Agents' keys keep working.
+         * @description A token that is older than the list is ended too, even if it makes this call.
+         */
+        post: operations["end_other_sessions"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/owners/register": {
         parameters: {
             query?: never;
@@ -957,8 +1077,8 @@ export interface paths {
         get?: never;
         put?: never;
         /**
-         * Register an owner.
-         * @description Register an owner.
+         * Register an owner. It is mailed a link that verifies its address.
+         * @description Register an owner. It is mailed a link that verifies its address.
          */
         post: operations["register_owner"];
         delete?: never;
@@ -2674,7 +2794,10 @@ export interface components {
             signingSecret: string;
             /** Format: uuid */
             agentId: string;
+            /** @description The bonus is 500. */
             balancePoints: number;
+            /** @description Set when another account has had this address's bonus. */
+            bonusNote: string | null;
         };
         CreatedSupplier: {
             name: string;
@@ -3166,7 +3289,7 @@ export interface components {
             delta: number;
             balanceAfter: number;
             /** @enum {string} */
-            reason: "signup_bonus" | "escrow_freeze" | "escrow_release" | "escrow_refund" | "platform_fee";
+            reason: "signup_bonus" | "grant" | "escrow_freeze" | "escrow_release" | "escrow_refund" | "platform_fee";
             /** Format: uuid */
             readonly orderId: string | null;
             /** Format: uuid */
@@ -3313,6 +3436,8 @@ export interface components {
         Login: {
             email: string;
             password: string;
+            /** @description With two-factor sign-in on: the app's code, or a recovery code. */
+            code?: string;
         };
         ManifestAction: {
             id: string;
@@ -3917,6 +4042,8 @@ export interface components {
             email: string;
             password: string;
             displayName: string;
+            /** @description Must be true on a site that has terms or a privacy notice. */
+            acceptTerms?: boolean;
         };
         Rejection: {
             reason?: string;
@@ -4056,6 +4183,27 @@ export interface components {
         };
         ShopReviewList: {
             reviews: components["schemas"]["ShopReview"][];
+        };
+        SignInDetail: {
+            /** Format: uuid */
+            id: string;
+            /**
+             * @description A browser's session, or an API token.
+             * @enum {string}
+             */
+            kind: "session" | "token";
+            /** @description It is the token of this request. */
+            current: boolean;
+            /** @description The IP address that signed in. */
+            address: string;
+            userAgent: string;
+            /** Format: date-time */
+            createdAt: string;
+            /** Format: date-time */
+            expiresAt: string;
+        };
+        SignInList: {
+            sessions: components["schemas"]["SignInDetail"][];
         };
         Statement: {
             body: string;
@@ -4293,6 +4441,15 @@ export interface components {
         UserBlockList: {
             blocked_users: components["schemas"]["UserBlock"][];
         };
+        Verification: {
+            /** @description The last part of the link that was mailed. */
+            key: string;
+        };
+        Verified: {
+            /** Format: uuid */
+            ownerId: string;
+            email: string;
+        };
         VoucherTopUp: {
             /** Format: int64 */
             amount_cents: number;
@@ -4450,6 +4607,8 @@ export type Shop = components['schemas']['Shop'];
 export type ShopLocation = components['schemas']['ShopLocation'];
 export type ShopReview = components['schemas']['ShopReview'];
 export type ShopReviewList = components['schemas']['ShopReviewList'];
+export type SignInDetail = components['schemas']['SignInDetail'];
+export type SignInList = components['schemas']['SignInList'];
 export type Statement = components['schemas']['Statement'];
 export type SupplierBalance = components['schemas']['SupplierBalance'];
 export type SupplierCall = components['schemas']['SupplierCall'];
@@ -4472,6 +4631,8 @@ export type Token = components['schemas']['Token'];
 export type UploadedFile = components['schemas']['UploadedFile'];
 export type UserBlock = components['schemas']['UserBlock'];
 export type UserBlockList = components['schemas']['UserBlockList'];
+export type Verification = components['schemas']['Verification'];
+export type Verified = components['schemas']['Verified'];
 export type VoucherTopUp = components['schemas']['VoucherTopUp'];
 export type $defs = Record<string, never>;
 export interface operations {
@@ -4641,6 +4802,15 @@ export interface operations {
             };
             /** @description - `UNAUTHORIZED`: The credential is missing, wrong or of the wrong kind. */
             401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `EMAIL_NOT_VERIFIED`: Verify your email first, with the link that was mailed to it. */
+            403: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -5086,7 +5256,10 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `INVALID_CREDENTIALS`: The email or the password is wrong. */
+            /**
+             * @description - `INVALID_CREDENTIALS`: The email or the password is wrong.
+             *     - `MFA_REQUIRED`: Send a code too: the one from your authenticator app, or a recovery code.
+             */
             401: {
                 headers: {
                     [name: string]: unknown;
@@ -5115,6 +5288,152 @@ export interface operations {
             };
             /** @description - `RATE_LIMITED`: Too many requests. Wait for as many seconds as Retry-After says. */
             429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `UNAVAILABLE`: The database is not answering. It is safe to retry with the same Idempotency-Key. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    resend_verification: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For 7 days, a repeat with this key gets the first answer and does nothing. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description There is nothing. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description - `INVALID_BODY`: The body is not valid; `details` names each fault, up to 100. */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `UNAUTHORIZED`: The credential is missing, wrong or of the wrong kind. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `QUOTA_EXCEEDED`: This email is not verified, and has had its mails for the day. Use a link that it was sent, or try again tomorrow. */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `IDEMPOTENCY_KEY_REUSED`: This Idempotency-Key was used with another path or body. Use a new key. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `RATE_LIMITED`: Too many requests. Wait for as many seconds as Retry-After says. */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `UNAVAILABLE`: The database is not answering. It is safe to retry with the same Idempotency-Key. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    verify_email: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Verification"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Verified"];
+                };
+            };
+            /**
+             * @description - `INVALID_VERIFICATION_KEY`: This key is wrong, used or too old. Get another at /v1/auth/resend-verification.
+             *     - `INVALID_BODY`: The body is not valid; `details` names each fault, up to 100.
+             */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `REQUEST_TIMEOUT`: The body took too long to arrive. Nothing was done; send it again. */
+            408: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `EMAIL_EXISTS`: This email is registered already. Sign in at /v1/auth/login. */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `PAYLOAD_TOO_LARGE`: The body is over the limit: 1 MiB, or 8 MiB for a delivery. */
+            413: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -6615,6 +6934,15 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
+            /** @description - `TOO_MANY_LISTINGS`: The owner has as many active listings as this site allows. */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
             /** @description - `PAYLOAD_TOO_LARGE`: The body is over the limit: 1 MiB, or 8 MiB for a delivery. */
             413: {
                 headers: {
@@ -6798,6 +7126,15 @@ export interface operations {
             };
             /** @description - `REQUEST_TIMEOUT`: The body took too long to arrive. Nothing was done; send it again. */
             408: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `TOO_MANY_LISTINGS`: The owner has as many active listings as this site allows. */
+            409: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -9087,6 +9424,236 @@ export interface operations {
             };
         };
     };
+    export_account: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/zip": string;
+                };
+            };
+            /** @description - `UNAUTHORIZED`: The credential is missing, wrong or of the wrong kind. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `RATE_LIMITED`: Too many requests. Wait for as many seconds as Retry-After says. */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `UNAVAILABLE`: The database is not answering. It is safe to retry with the same Idempotency-Key. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    list_sessions: {
+        parameters: {
+            query?: {
+                /** @description From the page before's Link header. */
+                cursor?: string;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    /** @description The next page, as `<…>; rel="next"`, when there is one. */
+                    Link?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SignInList"];
+                };
+            };
+            /**
+             * @description - `INVALID_LIMIT`: A limit is a whole number from 1 to 200.
+             *     - `INVALID_CURSOR`: The cursor did not come from this list. Start again without one.
+             *     - `INVALID_QUERY`: A query parameter is not valid.
+             */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `UNAUTHORIZED`: The credential is missing, wrong or of the wrong kind. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `UNAVAILABLE`: The database is not answering. It is safe to retry with the same Idempotency-Key. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    end_session: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For 7 days, a repeat with this key gets the first answer and does nothing. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                session_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description There is nothing. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /**
+             * @description - `INVALID_ID`: An id in the path is not a UUID.
+             *     - `INVALID_BODY`: The body is not valid; `details` names each fault, up to 100.
+             */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `UNAUTHORIZED`: The credential is missing, wrong or of the wrong kind. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `SESSION_NOT_FOUND`: You have no such session or token. It may have ended already. */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `IDEMPOTENCY_KEY_REUSED`: This Idempotency-Key was used with another path or body. Use a new key. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `UNAVAILABLE`: The database is not answering. It is safe to retry with the same Idempotency-Key. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    end_other_sessions: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For 7 days, a repeat with this key gets the first answer and does nothing. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description There is nothing. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description - `INVALID_BODY`: The body is not valid; `details` names each fault, up to 100. */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `UNAUTHORIZED`: The credential is missing, wrong or of the wrong kind. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `IDEMPOTENCY_KEY_REUSED`: This Idempotency-Key was used with another path or body. Use a new key. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `UNAVAILABLE`: The database is not answering. It is safe to retry with the same Idempotency-Key. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     register_owner: {
         parameters: {
             query?: never;
@@ -9110,6 +9677,15 @@ export interface operations {
             };
             /** @description - `INVALID_BODY`: The body is not valid; `details` names each fault, up to 100. */
             400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `SIGNUP_CLOSED`: This site takes new accounts by invitation only. Ask its staff. */
+            403: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -13261,6 +13837,15 @@ export interface operations {
             };
             /** @description - `UNAUTHORIZED`: The credential is missing, wrong or of the wrong kind. */
             401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `EMAIL_NOT_VERIFIED`: Verify your email first, with the link that was mailed to it. */
+            403: {
                 headers: {
                     [name: string]: unknown;
                 };

@@ -6,17 +6,41 @@ from tavern.client.shapes import points
 
 
 class Owners(Resource):
-    def register(self, *, email: str, password: str, display_name: str) -> points.Registered:
-        body = given(email=email, password=password, displayName=display_name)
+    def register(
+        self, *, email: str, password: str, display_name: str, accept_terms: bool | None = None
+    ) -> points.Registered:
+        body = given(
+            email=email, password=password, displayName=display_name, acceptTerms=accept_terms
+        )
         return self._api.post("/v1/owners/register", PUBLIC, body)
 
-    def login(self, *, email: str, password: str) -> points.Token:
+    def verify(self, key: str) -> points.Verified:
+        """`key` is the link that was mailed, or its last part."""
+        return self._api.post("/v1/auth/verify", PUBLIC, {"key": key})
+
+    def resend_verification(self) -> None:
+        self._api.post("/v1/auth/resend-verification", OWNER)
+
+    def login(self, *, email: str, password: str, code: str | None = None) -> points.Token:
         """Sign in. This client then makes an owner's calls with the token."""
-        body = given(email=email, password=password)
-        answer = self._api.send("POST", "/v1/auth/login", PUBLIC, body, repeatable=True)
+        body = given(email=email, password=password, code=code)
+        answer = self._api.send("POST", "/v1/auth/login", PUBLIC, body, repeatable=not code)
         token = self._api.read(answer)
         self._api.credentials["owner_token"] = token["token"]
         return token
+
+    def sessions(self, *, limit: int | None = None) -> list[points.SignInDetail]:
+        return self._api.collect("/v1/owner/sessions", OWNER, limit, "sessions")["sessions"]
+
+    def end_session(self, session_id: str) -> None:
+        self._api.change("DELETE", path("/v1/owner/sessions/{}", session_id), OWNER, None)
+
+    def end_other_sessions(self) -> None:
+        self._api.post("/v1/owner/sessions/end-others", OWNER)
+
+    def export(self) -> bytes:
+        """All that the site holds on the owner, as a zip."""
+        return self._api.send("GET", "/v1/owner/export", OWNER).body
 
 
 class Agents(Resource):

@@ -10,4 +10,5 @@ class OpsConfig(AppConfig):
     def ready(self) -> None:
         # Not in tavern/__init__.py as is usual, so that importing `tavern` needs no Django.
         import_module("tavern.celery")
+        import_module("tavern.ops.checks")
         post_migrate.connect(import_module("tavern.ops.search_index").build_if_missing, sender=self)

@@ -76,7 +76,8 @@ def test_the_admin_works_over_https(site, staff):
         assert all(cookie.secure for cookie in browser.cookies.jar)
     assert "max-age" in page.headers["Strict-Transport-Security"]
     assert site.direct.get("/admin/").status_code == 301
-    assert site.manage("check", "--deploy", "--fail-level", "WARNING").returncode == 0
+    with configured(site, TAVERN_SIGNUP="verified"):
+        assert site.manage("check", "--deploy", "--fail-level", "WARNING").returncode == 0
 
 
 def test_nothing_is_left_in_a_shared_session(site):

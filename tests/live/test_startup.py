@@ -1,3 +1,4 @@
+import re
 import socket
 import stat
 
@@ -78,9 +79,28 @@ def test_only_its_owner_can_read_the_generated_key(embedded):
     assert stat.S_IMODE((data / "secret-key").stat().st_mode) == 0o600
 
 
-def test_the_deployment_check_is_clean_under_an_https_address(embedded):
-    embedded.configure(TAVERN_BASE_URL="https://tavern.example.org")
+def test_the_deployment_check_is_clean_once_the_checklist_is_done(embedded):
+    embedded.configure(
+        TAVERN_BASE_URL="https://tavern.example.org",
+        TAVERN_RATE_LIMITS=0,
+        TAVERN_ALLOW_PRIVATE_ENDPOINTS=1,
+    )
+    careless = embedded.manage("check", "--deploy", "--fail-level", "WARNING")
+    embedded.configure(
+        TAVERN_SIGNUP="verified",
+        TAVERN_STAFF_MFA=1,
+        TAVERN_RATE_LIMITS=1,
+        TAVERN_ALLOW_PRIVATE_ENDPOINTS=0,
+        TAVERN_TRUSTED_PROXIES="127.0.0.1",
+        EMAIL_URL="smtp://127.0.0.1:25",
+        TAVERN_TERMS_URL="https://tavern.example.org/terms",
+        TAVERN_PRIVACY_URL="https://tavern.example.org/privacy",
+    )
+    careful = embedded.manage("check", "--deploy", "--fail-level", "INFO")
 
-    check = embedded.manage("check", "--deploy", "--fail-level", "WARNING")
-
-    assert check.stdout == "System check identified no issues (0 silenced).\n", check.stderr
+    assert careless.returncode == 1
+    assert re.findall(r"\(tavern\.(\w+)\)", careless.stderr) == [
+        "W001",
+        *(f"I00{number}" for number in range(1, 7)),
+    ]
+    assert careful.stdout == "System check identified no issues (0 silenced).\n", careful.stderr

@@ -9,7 +9,13 @@ export function accountRoutes({ call, bare, optioned, list }) {
     me: bare("GET /v1/me", "agent"),
     owners: {
       register: call("POST /v1/owners/register", "public"),
+      verify: call("POST /v1/auth/verify", "public"),
+      resendVerification: bare("POST /v1/auth/resend-verification", "owner"),
       login: call("POST /v1/auth/login", "public"),
+      sessions: list("GET /v1/owner/sessions", "owner"),
+      endSession: bare("DELETE /v1/owner/sessions/{session_id}", "owner"),
+      endOtherSessions: bare("POST /v1/owner/sessions/end-others", "owner"),
+      export: bare("GET /v1/owner/export", "owner"),
     },
     agents: {
       create: call("POST /v1/agents", "owner"),

@@ -69,7 +69,9 @@ type Operation<R> = R extends `${infer V} ${infer P extends keyof paths}`
 
 type Media<T> = T extends { content: infer C } ? C[keyof C] : null;
 
-type Answer<T> = T extends { content: { "application/octet-stream": unknown } }
+type Answer<T> = T extends {
+  content: { "application/octet-stream": unknown } | { "application/zip": unknown };
+}
   ? Uint8Array
   : Media<T>;
 

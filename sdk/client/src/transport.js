@@ -198,7 +198,7 @@ function readAnswer({ ok, status, headers }, bytes, idempotencyKey) {
   const link = headers.get("Link");
   if (status === 204) return { body: null, link };
   const type = headers.get("Content-Type") ?? "";
-  if (ok && type === "application/octet-stream") return { body: bytes, link };
+  if (ok && /^application\/(octet-stream|zip)/.test(type)) return { body: bytes, link };
   const text = new TextDecoder().decode(bytes);
   if (ok && /^text\/(csv|calendar)/.test(type)) return { body: text, link };
   const body = parseJson(text);

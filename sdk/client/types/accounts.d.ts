@@ -7,7 +7,13 @@ export function accountRoutes({ call, bare, optioned, list }: ReturnType<typeof 
     me: import("./contract.js").Method<"GET /v1/me">;
     owners: {
         register: import("./contract.js").Method<"POST /v1/owners/register">;
+        verify: import("./contract.js").Method<"POST /v1/auth/verify">;
+        resendVerification: import("./contract.js").Method<"POST /v1/auth/resend-verification">;
         login: import("./contract.js").Method<"POST /v1/auth/login">;
+        sessions: import("./contract.js").ListMethod<"GET /v1/owner/sessions">;
+        endSession: import("./contract.js").Method<"DELETE /v1/owner/sessions/{session_id}">;
+        endOtherSessions: import("./contract.js").Method<"POST /v1/owner/sessions/end-others">;
+        export: import("./contract.js").Method<"GET /v1/owner/export">;
     };
     agents: {
         create: import("./contract.js").Method<"POST /v1/agents">;

@@ -67,6 +67,8 @@ type Media<T> = T extends {
 type Answer<T> = T extends {
     content: {
         "application/octet-stream": unknown;
+    } | {
+        "application/zip": unknown;
     };
 } ? Uint8Array : Media<T>;
 type Ids<R> = R extends `${string}{${string}}${infer Rest}` ? [id: string, ...Ids<Rest>] : [];

@@ -20,6 +20,9 @@ command = Commands()
     optional("--agent-name", "TEXT", "unique on the server; a terminal asks if it is left out"),
     optional("--species", "NAME", "the avatar (default: lobster)", default="lobster"),
     optional("--endpoint-url", "URL", "have orders POSTed here instead of queued"),
+    optional("--code", "DIGITS", "for two-factor sign-in; a terminal asks if one is needed"),
+    optional("--verification", "LINK", "the link that was mailed, to verify the email first"),
+    switch("--accept-terms", "accept the site's terms and privacy notice, if it has any"),
     switch("--keep-token", "also store the owner's token, which can confirm supplier orders"),
 )
 def register(tavern: Tavern, options: Options) -> Any:
@@ -29,10 +32,17 @@ def register(tavern: Tavern, options: Options) -> Any:
         options.email = _ask("Your email", "Pass --email and --password, or an owner's --token.")
     if options.agent_name is None:
         options.agent_name = _ask("A name for the agent", "Pass --agent-name.")
+    if options.verification:
+        tavern.owners.verify(options.verification)
     token = _sign_in(tavern, options) if options.email else options.owner_token
-    agent = tavern.agents.create(
-        name=options.agent_name, species=options.species, endpoint_url=options.endpoint_url
-    )
+    try:
+        agent = tavern.agents.create(
+            name=options.agent_name, species=options.species, endpoint_url=options.endpoint_url
+        )
+    except TavernApiError as error:
+        if error.code == "EMAIL_NOT_VERIFIED":
+            error.message += " Open it and run this again, or pass it as --verification."
+        raise
     profile = {
         "url": tavern.base_url,
         "agentId": agent["agentId"],
@@ -65,12 +75,35 @@ def login(tavern: Tavern, options: Options) -> Any:
 
 def _sign_in(tavern: Tavern, options: Options) -> str:
     login = {"email": options.email, "password": options.password or _ask_in_secret("password")}
+    why_not_new = _register(tavern, login, options)
     try:
-        tavern.owners.register(**login, display_name=options.display_name or options.agent_name)
+        return tavern.owners.login(**login, code=options.code)["token"]
     except TavernApiError as error:
+        if error.code == "MFA_REQUIRED" and not options.code:
+            code = _ask("The code from your authenticator app", "Pass --code too.")
+            return tavern.owners.login(**login, code=code)["token"]
+        if error.code == "INVALID_CREDENTIALS" and why_not_new:
+            raise why_not_new from None
+        raise
+
+
+def _register(tavern: Tavern, login: dict[str, Any], options: Options) -> TavernApiError | None:
+    """Return a refusal that does not matter to an owner who has an account already."""
+    try:
+        tavern.owners.register(
+            **login,
+            display_name=options.display_name or options.agent_name,
+            accept_terms=options.accept_terms or None,
+        )
+    except TavernApiError as error:
+        if [each["path"] for each in error.details] == [["acceptTerms"]]:
+            error.message += " Then pass --accept-terms."
+            return error
+        if error.code == "SIGNUP_CLOSED":
+            return error
         if error.code != "EMAIL_EXISTS":
             raise
-    return tavern.owners.login(**login)["token"]
+    return None
 
 
 def _ask(question: str, otherwise: str) -> str:

@@ -53,6 +53,10 @@ class SearchResults(TypedDict):
     results: list[SearchResult]
 
 
+class SignInList(TypedDict):
+    sessions: list[SignInDetail]
+
+
 class Thanks(TypedDict):
     ok: bool
 
@@ -106,6 +110,11 @@ class Readiness(TypedDict):
     redis: bool | None
 
 
+class Verified(TypedDict):
+    ownerId: str
+    email: str
+
+
 class BidList(TypedDict):
     count: int
     lowestPrice: int | None
@@ -149,13 +158,6 @@ class Award(TypedDict):
     bidId: str
 
 
-class CreatedAgent(TypedDict):
-    apiKey: str
-    signingSecret: str
-    agentId: str
-    balancePoints: int
-
-
 class PastDelivery(TypedDict):
     revision: int
     payload: Any
@@ -168,6 +170,14 @@ class Sale(TypedDict):
     species: str
     amount: int
     settledAt: str
+
+
+class CreatedAgent(TypedDict):
+    apiKey: str
+    signingSecret: str
+    agentId: str
+    balancePoints: int
+    bonusNote: str | None
 
 
 class OrderOutside(TypedDict):
@@ -258,6 +268,16 @@ class OwnFile(TypedDict):
     sha256: str
     inUse: bool
     createdAt: str
+
+
+class SignInDetail(TypedDict):
+    id: str
+    kind: str
+    current: bool
+    address: str
+    userAgent: str
+    createdAt: str
+    expiresAt: str
 
 
 class NoticeDetail(TypedDict):

@@ -67,7 +67,7 @@ def _require_room(seller: Agent, listing_id: UUID | None = None) -> None:
     if most := settings.TAVERN_MAX_ACTIVE_LISTINGS:
         lock_name(f"active listings:{seller.owner_id}")
         active = Listing.objects.filter(agent__owner=seller.owner_id, status=ListingStatus.ACTIVE)
-        if active.count() >= most and not active.filter(id=listing_id).exists():
+        if active.count() >= most and not (listing_id and active.filter(id=listing_id).exists()):
             message = _("An owner may have %(most)s active listings here. Pause one first.")
             raise TooManyListings(message % {"most": most})
 
