@@ -90,6 +90,7 @@ def test_no_door_opens_to_the_password_alone(staff, clock, settings):
 
     new = dict.fromkeys(["new_password1", "new_password2"], PASSWORD)
     change, close = inside.open("/accounts/password/"), inside.open("/accounts/close/")
+    assert inside.open("/admin/password_change/").path == change.path
     for code in ("", phone.wrong_code()):
         assert close.press("Close my account", password=PASSWORD, code=code).fault("code")
         assert change.press("Set the", old_password=PASSWORD, code=code, **new).fault("code")

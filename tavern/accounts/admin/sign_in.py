@@ -62,7 +62,13 @@ def _login(request: HttpRequest, extra_context: Any = None) -> HttpResponse:
     return _stock_login(request, extra_context)
 
 
+def _change_password(request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+    """Django's own page would ask for no code, and count no guesses."""
+    return redirect("account_change_password")
+
+
 _stock_login = admin.site.login
 admin.site.login_form = SignInForm
 admin.site.has_permission = _has_permission  # type: ignore[method-assign]
 admin.site.login = _login  # type: ignore[method-assign]
+admin.site.password_change = _change_password  # type: ignore[method-assign,assignment]
