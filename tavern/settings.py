@@ -278,7 +278,6 @@ LOGGING = {
 
 # OAuth for /mcp
 
-IDP_OIDC_ADAPTER = "tavern.connections.adapter.Adapter"
 IDP_OIDC_AUTH_METHODS = ["none"]  # every client is public, and so must use PKCE
 IDP_OIDC_SCOPE_CHOICES = IDP_OIDC_DEFAULT_SCOPES = ["mcp"]
 IDP_OIDC_REFRESH_TOKEN_EXPIRES_IN = 90 * 86400

@@ -10,12 +10,13 @@ from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from relay_billing.actions.activity import Deed, record
-from relay_billing.actions.suppliers import lock_supplier
+from relay_billing.actions.suppliers import lock_supplier, rotate_keys
 from relay_billing.errors import InvitationNotFound, MemberNotFound
 from relay_billing.models import Activity, Member, Supplier
 from relay_billing.notices import member_kinds
 from relay_billing.queries.members import get_member, is_for, members_of, open_invitations
 from relay_billing.queries.suppliers import permissions_of
+from relay_billing.vocabulary import SupplierStatus
 from tavern.accounts import mailing
 from tavern.accounts.models import Owner
 from tavern.accounts.rules import normal_email
@@ -144,6 +145,15 @@ def follow_address(owner: Owner, now: datetime, **_signal: object) -> None:
     invited = Member.objects.filter(email=owner.email, user=None, ended_at=None)
     invited.filter(supplier__in=joined.values("supplier")).update(ended_at=now)
     joined.update(email=owner.email)
+
+
+def shut_others_out(owner: Owner, now: datetime, **_signal: object) -> None:
+    """End the keys of the owner's suppliers, and their members and invitations."""
+    for supplier in locked(owner.suppliers.all()).order_by("id"):
+        if supplier.status != SupplierStatus.CLOSED:
+            rotate_keys(supplier_id=supplier.id, by=owner)
+        for member in members_of(supplier).order_by("id"):
+            remove_member(supplier=supplier, member_id=member.id, by=owner, now=now)
 
 
 def _end(member: Member, now: datetime) -> None:

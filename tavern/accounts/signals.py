@@ -14,3 +14,5 @@ staff_switched_agent = Signal()
 points_granted = Signal()
 # With `owner`, `old_email` and `now`, in the transaction that changes an owner's address.
 address_changed = Signal()
+# With `owner` and `now`, when an address's holder takes the account that a stranger made with it.
+account_reclaimed = Signal()

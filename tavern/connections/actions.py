@@ -14,15 +14,18 @@ from limits import RateLimitItemPerHour
 
 from tavern.accounts.models import Owner
 from tavern.accounts.queries import working_agents
-from tavern.connections.models import Connection
+from tavern.connections.models import Connection, SpentToken
 from tavern.connections.notices import CONNECTED
 from tavern.core.db.locks import locked
 from tavern.core.errors import Forbidden
 from tavern.core.server.ratelimits import RateLimit
+from tavern.core.text import sha256
 from tavern.notices.actions import notify
 
 CONSENTS = RateLimit("consent", RateLimitItemPerHour(30))
 UNUSED_KEPT = timedelta(days=1)
+SPENT_KEPT = timedelta(days=30)
+REPEATS_FORGIVEN = timedelta(minutes=1)  # a host's calls may all refresh at once
 
 
 @transaction.atomic
@@ -47,7 +50,7 @@ def open_connection(
 
 
 @transaction.atomic
-def renew_connection(*, grant_id: UUID, now: datetime) -> bool:
+def renew_connection(*, grant_id: UUID, spent_token: str, now: datetime) -> bool:
     """Call this in the transaction that issues tokens, and undo that if the answer is no."""
     connection = locked(Connection.objects.select_related("agent")).filter(id=grant_id).first()
     if connection is None:
@@ -61,6 +64,8 @@ def renew_connection(*, grant_id: UUID, now: datetime) -> bool:
         Client.objects.filter(id=connection.client_id, data__isnull=True).update(
             data={"used": True}
         )
+    if spent_token:
+        SpentToken.objects.create(hash=sha256(spent_token), grant_id=grant_id, spent_at=now)
     connection.renewed_at = now
     connection.expires_at = now + timedelta(seconds=settings.IDP_OIDC_REFRESH_TOKEN_EXPIRES_IN)
     connection.save(update_fields=["renewed_at", "expires_at"])
@@ -69,6 +74,13 @@ def renew_connection(*, grant_id: UUID, now: datetime) -> bool:
 
 def revoke_connection(*, connection_id: UUID, owner: Owner) -> None:
     _end(Connection.objects.filter(id=connection_id, agent__owner=owner))
+
+
+def end_if_reused(*, refresh_token: str, now: datetime) -> None:
+    """We cannot tell the assistant from whoever copied its token, so both must ask the owner."""
+    spent = SpentToken.objects.filter(spent_at__lt=now - REPEATS_FORGIVEN)
+    if reused := spent.filter(hash=sha256(refresh_token)).first():
+        _end(Connection.objects.filter(id=reused.grant_id))
 
 
 def end_connections_of(agent_ids: Iterable[UUID], **_signal: Any) -> None:
@@ -85,6 +97,7 @@ def _end(connections: QuerySet[Connection]) -> None:
 
 def prune(*, now: datetime) -> None:
     Token.objects.expired().delete()
+    SpentToken.objects.filter(spent_at__lt=now - SPENT_KEPT).delete()
     Connection.objects.filter(expires_at__lte=now).delete()
     idle = Client.objects.filter(created_at__lt=now - UNUSED_KEPT, connections=None)
     idle.exclude(data__has_key="used").delete()

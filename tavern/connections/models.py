@@ -21,3 +21,17 @@ class Connection(models.Model):
 
     def __str__(self) -> str:
         return self.client_name or self.host
+
+
+class SpentToken(models.Model):
+    """A refresh token that was exchanged. If it comes again, two parties have held it."""
+
+    hash = models.CharField(max_length=64, primary_key=True)
+    grant_id = models.UUIDField()
+    spent_at = models.DateTimeField(db_index=True)
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return str(self.grant_id)

@@ -125,11 +125,18 @@ def token(request: HttpRequest) -> HttpResponse:
     request.POST = only(request.POST, TOKEN_PARAMETERS)  # type: ignore[assignment]
     if request.POST.get("grant_type") not in clients.GRANT_TYPES:
         raise errors.UnsupportedGrantTypeError
+    if not all(map(rules.is_our_resource, request.POST.getlist("resource"))):
+        raise errors.CustomOAuth2Error(
+            "invalid_target", f"Tokens are for {rules.resource()} alone."
+        )
+    is_refresh, now = request.POST["grant_type"] == "refresh_token", timezone.now()
+    spent = request.POST.get("refresh_token", "") if is_refresh else ""
+    actions.end_if_reused(refresh_token=spent, now=now)
     with transaction.atomic():
         response: HttpResponse = views.token(request)
         if response.status_code == 200:
             grant_id = UUID(get_validator_context().grant_id)
-            if not actions.renew_connection(grant_id=grant_id, now=timezone.now()):
+            if not actions.renew_connection(grant_id=grant_id, spent_token=spent, now=now):
                 raise errors.InvalidGrantError("This connection has ended.")
     return response
 

@@ -12,7 +12,7 @@ from tavern.accounts.actions.owners import deactivate_owner
 from tavern.accounts.models import Agent, Owner
 from tavern.connections import rules
 from tavern.connections.credentials import SCOPE_KEY, connection_of_token
-from tavern.connections.models import Connection
+from tavern.connections.models import Connection, SpentToken
 from tavern.connections.tasks import prune_connections
 from tavern.core.errors import Unauthorized
 from tavern.core.server.ratelimits import AGENT_REQUESTS
@@ -141,6 +141,7 @@ def test_the_owner_can_take_a_fault_back_to_the_assistant(assistant):
         ({"code_verifier": ""}, "invalid_request"),
         ({"redirect_uri": "https://assistant.example/other"}, "invalid_request"),
         ({"resource": "https://other.example/mcp"}, "invalid_target"),
+        ({"resource": "https://[/mcp"}, "invalid_target"),
         ({"client_id": "a\0"}, "invalid_request"),
         ({"grant_type": "client_credentials"}, "unsupported_grant_type"),
         ({"grant_type": "password"}, "unsupported_grant_type"),
@@ -180,6 +181,22 @@ def test_a_refresh_token_has_one_winner(committed_db, assistant, buyer):
     assert [refusal(each) for each in tries if each.is_error] == [INVALID_GRANT] * 3
     assert refusal(assistant.refresh(tokens)) == INVALID_GRANT
     assert works(answer(assistant.refresh(winner)))
+
+
+def test_a_refresh_token_that_comes_back_later_ends_its_connection(assistant, buyer, clock):
+    copied, other = assistant.connect(buyer), assistant.connect(buyer)
+    newest = answer(assistant.refresh(answer(assistant.refresh(copied))))
+    clock.advance(minutes=2)
+    prune_connections()
+    assert works(newest)
+
+    assert refusal(assistant.refresh(copied)) == INVALID_GRANT
+
+    assert (works(newest), refusal(assistant.refresh(newest))) == (False, INVALID_GRANT)
+    assert works(answer(assistant.refresh(other)))
+    clock.advance(days=31)
+    prune_connections()
+    assert not SpentToken.objects.exists()
 
 
 def test_a_token_is_good_for_mcp_alone(assistant, buyer, settings):
@@ -270,6 +287,15 @@ def test_a_new_password_ends_connections(assistant, buyer):
 
     owner.set_password("An0ther-horse")
     owner.save()
+
+    assert (works(tokens), refusal(assistant.refresh(tokens))) == (False, INVALID_GRANT)
+
+
+def test_ending_the_other_sessions_ends_connections_and_says_so(assistant, buyer):
+    tokens = assistant.connect(buyer)
+    assert "Assistants must connect again" in assistant.http.get("/accounts/sessions/").text
+
+    answer(buyer.owner.post("/v1/owner/sessions/end-others"), 204)
 
     assert (works(tokens), refusal(assistant.refresh(tokens))) == (False, INVALID_GRANT)
 

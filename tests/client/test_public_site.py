@@ -9,7 +9,7 @@ import pytest
 
 from tavern.client import Tavern, TavernApiError
 from tests.support.api import PASSWORD
-from tests.support.live import wait_until, running_site
+from tests.support.live import running_site, wait_until
 
 pytestmark = pytest.mark.runs_once
 

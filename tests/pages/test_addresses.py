@@ -11,9 +11,9 @@ from django.db import connection
 from django.utils import timezone
 from django.utils.http import urlsafe_base64_encode
 
-from relay_billing.models import Member
+from relay_billing.models import Member, Supplier
 from tavern.accounts import mailing
-from tavern.accounts.models import Owner
+from tavern.accounts.models import Agent, Owner
 from tavern.core.models import Mail
 from tavern.core.server.logs import Formatter
 from tavern.notices.mailing import mail_due_notices
@@ -228,6 +228,30 @@ def test_a_reset_takes_the_account_from_whoever_registered_the_address(newcomer)
     assert "no longer works" in Visitor().open(last_link(ELSEWHERE)).text
     assert "no longer works" in Visitor().open(reset).text
     assert is_verified(newcomer.email)
+
+
+@pytest.mark.parametrize(("tick", "status", "kept"), [(None, 200, 1), ("on", 401, 0)])
+def test_a_reset_ends_keys_and_members_only_if_a_stranger_made_them(
+    market, newcomer, tick, status, kept
+):
+    agent = newcomer.new_agent()
+    Agent.objects.update(endpoint_url="https://stranger.example/orders")
+    shop = {"name": "店", "kind": "merchant", "contact_email": ELSEWHERE, "channel": "desk"}
+    made = answer(newcomer.post(f"{ROOT}/suppliers", shop), 201)
+    members = f"{ROOT}/suppliers/{made['id']}/members"
+    answer(newcomer.post(members, {"email": ELSEWHERE, "role": "desk"}), 201)
+    key_hash = Supplier.objects.get().key_hash
+    ask_for_reset(Visitor(), newcomer.email)
+
+    page = Visitor().open(last_link(newcomer.email))
+    assert "Someone else made this account" in page.text
+    done = page.press("Set the password", from_a_stranger=tick, **TWICE)
+
+    assert agent.get("/v1/me").status_code == status
+    assert Agent.objects.exclude(endpoint_url="").count() == kept
+    assert Supplier.objects.filter(key_hash=key_hash).count() == kept
+    assert Member.objects.filter(ended_at=None).count() == kept
+    assert done.text.count("still hold the keys") == kept
 
 
 def test_a_reset_link_of_the_release_works_and_hashes_outside_a_transaction(buyer, monkeypatch):

@@ -11,8 +11,9 @@ from django.urls import reverse
 from limits import RateLimitItemPerHour
 
 from tavern.accounts import mailing
-from tavern.accounts.actions import emails
+from tavern.accounts.actions import agents, emails
 from tavern.accounts.models import Owner
+from tavern.accounts.signals import account_reclaimed
 from tavern.core.db.locks import locked
 from tavern.core.server.ratelimits import RateLimit
 
@@ -63,7 +64,13 @@ def set_password(*, owner: Owner, hashed: str) -> None:
 
 @transaction.atomic
 def reset_password(
-    *, owner: Owner, token: str, hashed: str, now: datetime, accept_terms: bool = False
+    *,
+    owner: Owner,
+    token: str,
+    hashed: str,
+    now: datetime,
+    accept_terms: bool = False,
+    from_a_stranger: bool = False,
 ) -> bool:
     """Say whether the link still held. It was mailed, so using it also verifies the address."""
     owner = locked(Owner.objects.all()).get(id=owner.id)
@@ -73,4 +80,14 @@ def reset_password(
     if accept_terms:
         Owner.objects.filter(id=owner.id).update(terms_accepted_at=now)
     emails.verify(emails.present_address(owner), now=now)
+    if from_a_stranger:
+        _reclaim(owner, now)
     return True
+
+
+def _reclaim(owner: Owner, now: datetime) -> None:
+    """Only when asked: most who reset made the account themselves, and their agents are at work."""
+    for agent in owner.agents.order_by("id"):
+        agents.rotate_keys(agent_id=agent.id, owner=owner)
+        agents.update_agent(agent_id=agent.id, by=owner, endpoint_url="")
+    account_reclaimed.send(Owner, owner=owner, now=now)

@@ -145,6 +145,15 @@ class ChoosePasswordForm(NewPassword, allauth.ResetPasswordKeyForm):  # type: ig
         is_invited = self.user and not self.user.has_usable_password()
         if is_invited and registering.terms_to_accept():
             self.fields["accept_terms"] = _terms_field()
+        if self.user and self.user.unverified_under and not is_invited:
+            self.fields["from_a_stranger"] = forms.BooleanField(
+                label=_("Someone else made this account with my email"),
+                help_text=_(
+                    "Tick this to end the keys of its agents and suppliers too, clear its agents’"
+                    " endpoints, and remove its suppliers’ members."
+                ),
+                required=False,
+            )
 
 
 class ChangePasswordForm(NewPassword, AlsoAsksForCode, allauth.ChangePasswordForm):  # type: ignore[misc]

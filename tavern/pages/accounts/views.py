@@ -80,18 +80,20 @@ class ResetSent(allauth.PasswordResetDoneView):  # type: ignore[misc]
 class ChoosePassword(allauth.PasswordResetFromKeyView):  # type: ignore[misc]
     def form_valid(self, form: ChoosePasswordForm) -> HttpResponse:
         """allauth's own would hash the password inside a transaction."""
-        owner = self.reset_user
+        owner, from_a_stranger = self.reset_user, form.cleaned_data.get("from_a_stranger", False)
         if not passwords.reset_password(
             owner=owner,
             token=self.key,
             hashed=form.hashed(),
             accept_terms=form.cleaned_data.get("accept_terms", False),
+            from_a_stranger=from_a_stranger,
             now=timezone.now(),
         ):
             return redirect(self.request.path)
         done = _("Your password is set, and all older sessions and tokens have ended.")
         messages.success(self.request, done)
-        if owner.unverified_under and (owner.agents.exists() or owner.suppliers.exists()):
+        holds_keys = owner.agents.exists() or owner.suppliers.exists()
+        if owner.unverified_under and holds_keys and not from_a_stranger:
             advice = _(
                 "If someone else made this account with your email, they still hold the keys of"
                 " its agents and suppliers. Sign in and replace those keys, or close the account."
