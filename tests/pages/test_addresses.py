@@ -24,6 +24,7 @@ from tests.pages.visitor import Visitor
 from tests.support.api import PASSWORD, Market, OwnerClient, answer, error_paths, refusal
 from tests.support.booking import ROOT, Relay
 from tests.support.trading import buy
+from tests.support.two_factor import Phone
 
 AGENT = {"name": "first", "species": "turtle"}
 REGISTRATION = {"email": "new@example.org", "password": PASSWORD, "displayName": "掌柜"}
@@ -252,6 +253,30 @@ def test_a_reset_ends_keys_and_members_only_if_a_stranger_made_them(
     assert Supplier.objects.filter(key_hash=key_hash).count() == kept
     assert Member.objects.filter(ended_at=None).count() == kept
     assert done.text.count("still hold the keys") == kept
+
+
+def test_a_change_of_password_on_its_way_does_not_undo_a_reset(newcomer, monkeypatch):
+    ask_for_reset(Visitor(), newcomer.email)
+    reset = Visitor().open(last_link(newcomer.email))
+    change, check = Visitor(newcomer).open("/accounts/password/"), forms.require_password
+
+    def overtaken(*args):
+        check(*args)
+        reset.press("Set the password", **TWICE)
+
+    monkeypatch.setattr(forms, "require_password", overtaken)
+    done = change.press("Set the", old_password=PASSWORD, **dict.fromkeys(TWICE, PASSWORD))
+
+    assert Owner.objects.get().check_password(NEW)
+    assert (done.path, "is changed" in done.text) == ("/accounts/login/", False)
+
+
+def test_turning_on_two_factor_ends_a_change_of_address_that_a_password_began(buyer, clock):
+    ask_to_change(buyer.owner)
+
+    Phone(Visitor(buyer.owner), clock)
+
+    assert "no longer works" in Visitor().open(last_link(ELSEWHERE)).text
 
 
 def test_a_reset_link_of_the_release_works_and_hashes_outside_a_transaction(buyer, monkeypatch):

@@ -11,10 +11,11 @@ from django.urls import reverse
 from limits import RateLimitItemPerHour
 
 from tavern.accounts import mailing
-from tavern.accounts.actions import agents, emails
+from tavern.accounts.actions import agents, emails, sign_ins
 from tavern.accounts.models import Owner
 from tavern.accounts.signals import account_reclaimed
 from tavern.core.db.locks import locked
+from tavern.core.errors import Unauthorized
 from tavern.core.server.ratelimits import RateLimit
 
 RESETS_FROM_AN_ADDRESS = RateLimit("reset-from", RateLimitItemPerHour(20))
@@ -57,8 +58,10 @@ def reset_url(uid: str, token: str) -> str:
 @transaction.atomic
 def set_password(*, owner: Owner, hashed: str) -> None:
     """This ends every session and token, and any change of address that one of them began."""
+    row = Owner.objects.filter(id=owner.id, is_active=True, sign_in_epoch=owner.sign_in_epoch)
+    if not row.update(password=hashed):
+        raise Unauthorized  # its session was ended while this request was on its way
     owner.password = hashed
-    Owner.objects.filter(id=owner.id, is_active=True).update(password=hashed)
     emails.cancel_change(owner)
 
 
@@ -76,6 +79,7 @@ def reset_password(
     owner = locked(Owner.objects.all()).get(id=owner.id)
     if not ResetTokens().check_token(owner, token):
         return False
+    sign_ins.end_all(owner)
     set_password(owner=owner, hashed=hashed)
     if accept_terms:
         Owner.objects.filter(id=owner.id).update(terms_accepted_at=now)

@@ -20,7 +20,7 @@ from django.utils import timezone
 from django.utils.crypto import constant_time_compare
 from django.utils.translation import gettext_lazy as _
 
-from tavern.accounts.actions import sign_ins
+from tavern.accounts.actions import emails, sign_ins
 from tavern.accounts.errors import (
     EmailNotVerified,
     InvalidCode,
@@ -67,6 +67,7 @@ def turn_on(owner: Owner, *, secret: str, code: str, keep: UUID, now: datetime) 
     app.save()
     RecoveryCodes.activate(owner)
     sign_ins.end_all(owner, but=keep)
+    emails.cancel_change(owner)  # the password alone began it
     _tell(owner, "on")
 
 

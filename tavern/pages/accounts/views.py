@@ -18,7 +18,7 @@ from django.views.decorators.debug import sensitive_post_parameters
 from tavern.accounts.actions import emails, passwords, registering
 from tavern.accounts.models import Owner
 from tavern.core.db.slow_work import outside_transaction
-from tavern.core.errors import ApiError
+from tavern.core.errors import ApiError, Unauthorized
 from tavern.core.pages.guards import owners_page, press
 from tavern.core.server.ratelimits import REGISTRATIONS
 from tavern.pages.accounts.fields import check_password
@@ -104,9 +104,13 @@ class ChoosePassword(allauth.PasswordResetFromKeyView):  # type: ignore[misc]
 
 class ChangePassword(allauth.PasswordChangeView):  # type: ignore[misc]
     def form_valid(self, form: forms.Form) -> Any:
+        try:
+            changed = super().form_valid(form)
+        except Unauthorized:
+            return redirect("account_login")
         done = _("Your password is changed, and all other sessions and tokens have ended.")
         messages.success(self.request, done)
-        return super().form_valid(form)
+        return changed
 
 
 class ConfirmEmail(allauth.ConfirmEmailView):  # type: ignore[misc]
