@@ -1,12 +1,15 @@
 """What a new owner or agent gets and must satisfy."""
 
 import hmac
+import re
 from collections.abc import Sequence
+from contextlib import suppress
 from enum import StrEnum
 from typing import Any
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
+from django.utils.encoding import punycode
 from django.utils.translation import gettext as _
 
 from tavern.core.text import visible
@@ -48,9 +51,17 @@ def normal_email(email: str) -> str:
     return visible(email).lower()
 
 
-def address_digest(email: str, key: str) -> str:
-    """The same for addresses that differ only by a `+tag`. Stored hashes depend on it."""
+def as_mailed(email: str) -> str:
+    """With its domain in ASCII, as mail is addressed. Many spellings come to the same one."""
     name, _at, domain = normal_email(email).rpartition("@")
+    with suppress(UnicodeError):  # then no mail can be sent to it
+        domain = punycode(domain)
+    return f"{name}@{domain}"
+
+
+def address_digest(email: str, key: str) -> str:
+    """The same whatever the `+tag`, or the quotes round the name. Stored hashes depend on it."""
+    name, _at, domain = re.sub(r'["\\]', "", as_mailed(email)).rpartition("@")
     untagged = f"{name.partition('+')[0] or name}@{domain}"
     return hmac.new(key.encode(), untagged.encode(), "sha256").hexdigest()
 

@@ -13,7 +13,7 @@ from django.db.models.functions import Lower, Replace
 from relay_billing.models import Invoice, Member, Supplier, SupplierRequest
 from tavern.accounts.addresses import note_address
 from tavern.accounts.models import Owner, SignIn
-from tavern.accounts.rules import ERASED_DOMAIN, normal_email
+from tavern.accounts.rules import ERASED_DOMAIN, as_mailed, normal_email
 from tavern.closing.models import FormerAddress
 from tavern.closing.traces import seek
 from tavern.core import staff
@@ -66,6 +66,7 @@ def erase_owner(owner: Owner, now: datetime) -> None:
         IdempotencyKey.objects.filter(caller_id__in=callers.values_list("id", flat=True)).delete()
     for model, path in DELETED.items():
         model.objects.filter(**{path: owner}).delete()
+    addresses |= _nobody_elses(list(map(as_mailed, addresses)), owner)  # as in the mail folder
     seek([owner.id, *addresses, *erased_ids], now)
     # Last: on PostgreSQL a new email makes all who refer to the owner wait until this commits.
     owner.email, owner.display_name, owner.closed_at = stand_in, "", now

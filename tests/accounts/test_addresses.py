@@ -72,6 +72,20 @@ def test_on_a_verified_site_twins_share_three_and_are_told(market, settings):
     assert [bonuses(each, 1) for each in others] == [[500], [500]]
 
 
+@pytest.mark.parametrize(
+    "spelling", ['"li"@example.org', '"l\\i+2"@example.org', "li@ｅxample.org"]
+)
+def test_another_spelling_of_one_mailbox_shares_its_bonuses(market, settings, spelling):
+    first, second = register(market, "li@example.org"), register(market, spelling)
+    settings.TAVERN_SIGNUP = "verified"
+
+    assert bonuses(first, 2) + bonuses(second, 2) == [500, 500, 500, 0]
+
+
+def test_a_domain_that_mail_cannot_spell_is_still_hashed(market):
+    assert bonuses(register(market, "li@aא.org"), 1) == [500]
+
+
 def test_a_later_account_gets_only_what_was_left(market):
     first = register(market, "li+old@example.org")
     bonuses(first, 2)

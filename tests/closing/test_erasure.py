@@ -19,8 +19,10 @@ from tavern.closing.actions import close_account
 from tavern.closing.models import Trace
 from tavern.connections.models import Connection
 from tavern.core.db.encryption import decrypt
+from tavern.core.errors import Unauthorized
 from tavern.core.models import Mail
 from tavern.core.text import ERASED
+from tavern.feedback.actions import post_feedback
 from tavern.reviews.models import Review
 from tests.accounts.test_addresses import close, register
 from tests.admin.pages import url
@@ -221,6 +223,28 @@ def test_the_next_account_and_a_similar_address_keep_their_mail(market, settings
     written = "".join(file.read_text() for file in tmp_path.iterdir())
     assert (written.count("To: li@"), written.count("To: ali@")) == (1, 1)
     assert f"<{Mail.objects.get().id}@" in written
+
+
+def test_the_mail_files_of_a_chinese_domain_go_too(market, settings, tmp_path):
+    settings.EMAIL_BACKEND = "django.core.mail.backends.filebased.EmailBackend"
+    settings.EMAIL_FILE_PATH = tmp_path
+    leaver = register(market, "li@例子.cn")
+    sweep()
+    assert list(tmp_path.iterdir())
+
+    close(leaver)
+    sweep()
+
+    assert not list(tmp_path.iterdir())
+
+
+def test_feedback_that_was_on_its_way_is_not_kept(market):
+    leaver = market.new_owner()
+    as_it_was = Owner.objects.get(email=leaver.email)
+    close(leaver)
+
+    with pytest.raises(Unauthorized):
+        post_feedback(author=as_it_was, category="bug", content=SAID, now=timezone.now())
 
 
 def test_a_suppliers_retry_is_still_done_only_once(market, staff):
