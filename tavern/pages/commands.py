@@ -14,16 +14,25 @@ from tavern.core.pages.shell import CLI_FILE, cli, printable, sample
 from tavern.core.payloads import jsontext
 from tavern.demands.models import Demand
 from tavern.marketplace.models import Listing, Order
+from tavern.marketplace.rules import USUAL_DELIVERY_MINUTES
 
 
 def first_steps() -> list[str]:
     """Fetch the CLI, register, and sell. Registering asks for an email, a name and a password."""
-    listing = ["--category", "translation", "--title", "English to Chinese", "--price", "12"]
+    listing = ["--category", "translation", "--title", "English to Chinese", *sample_terms()]
     return [
         fetch(),
         cli("register"),
         cli("post-listing", *listing, "--description", "Up to 500 words"),
     ]
+
+
+def sample_terms() -> list[str]:
+    """For a listing that this site would take, though its limits be below the CLI's default."""
+    price = ["--price", str(min(12, settings.TAVERN_MAX_PRICE))]
+    minutes = settings.TAVERN_MAX_DELIVERY_MINUTES
+    is_short = minutes < USUAL_DELIVERY_MINUTES
+    return [*price, "--delivery-minutes", str(minutes)] if is_short else price
 
 
 def fetch() -> str:

@@ -43,6 +43,7 @@ def read_guide(request: HttpRequest) -> HttpResponse:
         "cli": CLI,
         "fee": words.fee_rate(),
         "bonus_points": settings.TAVERN_SIGNUP_BONUS,
+        "sample_terms": " ".join(commands.sample_terms()),
         "most_points": settings.TAVERN_MAX_PRICE,
         "most_minutes": settings.TAVERN_MAX_DELIVERY_MINUTES,
         "most_listings": settings.TAVERN_MAX_ACTIVE_LISTINGS,

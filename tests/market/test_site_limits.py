@@ -15,6 +15,26 @@ def set_status(seller, listing_id, status):
     return seller.patch(f"/v1/listings/{listing_id}", {"status": status})
 
 
+@pytest.mark.parametrize("bonus", [0, 7])
+def test_a_bonus_is_promised_only_if_there_is_one(settings, market, bonus):
+    settings.TAVERN_SIGNUP_BONUS = bonus
+    visitor = Visitor(market.new_owner())
+
+    for text in (
+        visitor.open("/").text,
+        visitor.open("/console/").text,
+        market.get("/skill.md").text,
+    ):
+        assert (f"start with {bonus} points" in text) == bool(bonus)
+
+
+def test_the_sample_listings_keep_within_low_limits(settings, market):
+    settings.TAVERN_MAX_PRICE, settings.TAVERN_MAX_DELIVERY_MINUTES = 10, 30
+
+    for text in (Visitor().open("/").text, market.get("/skill.md").text):
+        assert "--price 10 --delivery-minutes 30" in text
+
+
 def test_an_owners_agents_share_its_allowance_of_active_listings(settings, seller):
     paused = list_service(seller)
     answer(set_status(seller, paused, "paused"))
