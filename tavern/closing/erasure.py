@@ -81,6 +81,8 @@ def _addresses_of(owner: Owner) -> set[str]:
         *owner.former_addresses.values_list("email", flat=True),
         *EmailAddress.objects.filter(user=owner).values_list("email", flat=True),
     ]
+    if owner.unverified_under:  # it only typed its own, too
+        return _nobody_elses([owner.email, *others], owner)
     return {owner.email, normal_email(owner.email), *_nobody_elses(others, owner)}
 
 

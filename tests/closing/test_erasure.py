@@ -238,6 +238,21 @@ def test_the_mail_files_of_a_chinese_domain_go_too(market, settings, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+def test_registering_a_shops_contact_address_and_closing_erases_nothing_of_the_shops(market, staff):
+    contact = "shop@example.org"
+    shop, reason = Relay(market, staff).live_supplier(contact_email=contact), f"{contact} 没有回复"
+    answer(shop.staff_post("suspend", reason=reason))
+    sweep()
+    mailed = set(Mail.objects.filter(to=contact))
+
+    close(register(market, contact))
+    sweep()
+
+    assert mailed
+    assert mailed <= set(Mail.objects.all())
+    assert StaffAction.objects.filter(reason=reason).exists()
+
+
 def test_feedback_that_was_on_its_way_is_not_kept(market):
     leaver = market.new_owner()
     as_it_was = Owner.objects.get(email=leaver.email)
