@@ -116,6 +116,15 @@ def test_reset_answers_alike_for_known_and_unknown_emails_up_to_its_limit(buyer,
     assert [mail.to for mail in Mail.objects.all()] == [buyer.owner.email] * 3
 
 
+def test_a_reset_form_that_is_sent_again_mails_once_and_is_counted_once(buyer, limited):
+    page = limited.open("/accounts/reset/")
+
+    answers = [page.press("Send the link", email=buyer.owner.email) for _ in range(4)]
+
+    assert {each.path for each in answers} == {"/accounts/reset/sent/"}
+    assert Mail.objects.count() == 1
+
+
 def test_changing_the_password_needs_the_old_one_and_keeps_only_this_session(buyer):
     here, elsewhere = Visitor(buyer.owner), Visitor(buyer.owner)
     page = here.open("/accounts/password/")

@@ -12,7 +12,7 @@ urlpatterns = [
     path("logout/", allauth.logout, name="account_logout"),
     path("reauthenticate/", allauth.reauthenticate, name="account_reauthenticate"),
     path("password/", views.ChangePassword.as_view(), name="account_change_password"),
-    path("reset/", allauth.password_reset, name="account_reset_password"),
+    path("reset/", views.AskForReset.as_view(), name="account_reset_password"),
     path("reset/sent/", views.ResetSent.as_view(), name="account_reset_password_done"),
     path(
         "reset/<uidb36>/<key>/",

@@ -18,7 +18,8 @@ from django.views.decorators.debug import sensitive_post_parameters
 from tavern.accounts.actions import emails, passwords, registering
 from tavern.accounts.models import Owner
 from tavern.core.db.slow_work import outside_transaction
-from tavern.core.errors import ApiError, Unauthorized
+from tavern.core.errors import ApiError, InvalidBody, Unauthorized
+from tavern.core.pages.forms import PageForm
 from tavern.core.pages.guards import owners_page, press
 from tavern.core.server.ratelimits import REGISTRATIONS
 from tavern.pages.accounts.fields import check_password
@@ -69,6 +70,19 @@ class SignUp(allauth.SignupView):  # type: ignore[misc]
         return (
             complete_signup(request, owner, None, self.get_success_url()) if owner else to_sign_in
         )
+
+
+class AskForReset(allauth.PasswordResetView):  # type: ignore[misc]
+    def post(self, request: HttpRequest, *args: Any, **values: Any) -> Any:
+        """A form that is sent twice mails once, and is counted once."""
+        form = self.get_form()
+
+        def send(_data: object) -> str:
+            if not outside_transaction(form.is_valid):
+                raise InvalidBody([])
+            return str(self.form_valid(form).url)
+
+        return PageForm.of(request).act(request, send) or self.form_invalid(form)
 
 
 class ResetSent(allauth.PasswordResetDoneView):  # type: ignore[misc]
