@@ -79,7 +79,7 @@ class AskForReset(allauth.PasswordResetView):  # type: ignore[misc]
 
         def send(_data: object) -> str:
             if not outside_transaction(form.is_valid):
-                raise InvalidBody([])
+                raise InvalidBody.at(code="invalid", message="The form shows why.")
             return str(self.form_valid(form).url)
 
         return PageForm.of(request).act(request, send) or self.form_invalid(form)
