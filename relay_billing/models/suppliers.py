@@ -62,6 +62,8 @@ class Supplier(KeyHolder):
     )
     status_reason = models.TextField(_("reason"), blank=True)
     status_changed_at = models.DateTimeField(_("status changed"))
+    # Only its owner's block suspends it, so lifting the block resumes it.
+    suspended_by_block = models.BooleanField(default=False, db_default=False, editable=False)
     resumed_at = models.DateTimeField(_("last resumed"), null=True)
 
     discount_rate_bp = models.PositiveIntegerField(_("discount rate"), null=True)

@@ -60,6 +60,9 @@ class Owner(AbstractBaseUser, PermissionsMixin):
     sign_in_epoch = models.PositiveIntegerField(default=0, db_default=0, editable=False)
     # When its owner closed it, which erased it. One that staff switch off has none.
     closed_at = models.DateTimeField(_("closed and erased"), null=True, editable=False)
+    blocked_at = models.DateTimeField(_("blocked since"), null=True, editable=False)
+    # It could not sign in even before its block, so lifting that does not let it in.
+    barred_before_block = models.BooleanField(default=False, db_default=False, editable=False)
 
     objects: ClassVar[OwnerManager] = OwnerManager()
 
@@ -232,6 +235,8 @@ class Agent(KeyHolder):
     balance_public = models.BooleanField(_("public balance"), default=True)
     disabled_by_owner = models.BooleanField(_("disabled by its owner"), default=False)
     disabled_by_staff = models.BooleanField(_("disabled by staff"), default=False)
+    # Only its owner's block set `disabled_by_staff`, so lifting the block clears that.
+    stopped_by_block = models.BooleanField(default=False, db_default=False, editable=False)
     credit_score = models.PositiveSmallIntegerField(_("credit"), default=rules.STARTING_CREDIT)
     created_at = models.DateTimeField(_("created"))
 
@@ -261,3 +266,24 @@ class Agent(KeyHolder):
     @property
     def public_balance(self) -> int | None:
         return self.account.balance if self.balance_public else None
+
+
+class Shun(models.Model):
+    """An owner keeps an agent's owner from its listings and demands. Users call this a block.
+
+    Two agents of one owner make two rows, so that nothing shows that they share it.
+    """
+
+    id = models.UUIDField(primary_key=True, default=uuid4, editable=False)
+    owner = models.ForeignKey(Owner, models.CASCADE, related_name="shuns", db_index=False)
+    agent = models.ForeignKey(Agent, models.PROTECT, related_name="+")
+    created_at = models.DateTimeField()
+
+    class Meta:
+        default_permissions = ()
+        constraints = [
+            models.UniqueConstraint(name="agent_is_shunned_once", fields=["owner", "agent"])
+        ]
+
+    def __str__(self) -> str:
+        return str(self.id)

@@ -16,3 +16,5 @@ points_granted = Signal()
 address_changed = Signal()
 # With `owner` and `now`, when an address's holder takes the account that a stranger made with it.
 account_reclaimed = Signal()
+# With `owner`, `by` and `now`, at the end of the transaction in which staff block an owner.
+owner_blocked = Signal()

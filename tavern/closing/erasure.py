@@ -12,7 +12,7 @@ from django.db.models.functions import Lower, Replace
 
 from relay_billing.models import Invoice, Member, Supplier, SupplierRequest
 from tavern.accounts.addresses import note_address
-from tavern.accounts.models import Owner, SignIn
+from tavern.accounts.models import Owner, Shun, SignIn
 from tavern.accounts.rules import ERASED_DOMAIN, as_mailed, normal_email
 from tavern.closing.models import FormerAddress
 from tavern.closing.traces import seek
@@ -37,6 +37,7 @@ DELETED: dict[Any, str] = {
     Owner.groups.through: "owner",
     Owner.user_permissions.through: "owner",
     Preferences: "owner",
+    Shun: "owner",
     SignIn: "owner",
 }
 

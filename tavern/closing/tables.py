@@ -18,7 +18,7 @@ from ledger.models import Entry
 from relay_billing import models as relay
 from relay_billing.api.order_serializers import BilledBookingDetail, Booking, described
 from relay_billing.queries.orders import orders_of_buyer, orders_of_supplier
-from tavern.accounts.models import Agent, Owner, SignIn
+from tavern.accounts.models import Agent, Owner, Shun, SignIn
 from tavern.closing.models import FormerAddress
 from tavern.connections.models import Connection
 from tavern.core.api.pagination import every_row
@@ -129,6 +129,7 @@ OF_AN_OWNER = (
     Table("former_addresses", FormerAddress, "owner", "email", ordering=["pk"]),
     Table("two_factor", Authenticator, "user", "type created_at last_used_at"),
     Table("sign_ins", SignIn, "owner", "kind address user_agent created_at expires_at"),
+    Table("blocks", Shun, "owner", "agent_id agent.name created_at"),
     Table(
         "agents",
         Agent,
@@ -178,7 +179,7 @@ OF_AN_AGENT = (
         Listing,
         "agent",
         "id category title description input_schema output_schema price_points"
-        " max_delivery_minutes revisions privacy status created_at",
+        " max_delivery_minutes revisions min_credit_score privacy status created_at",
     ),
     Table(
         "demands",

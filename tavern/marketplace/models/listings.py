@@ -27,6 +27,7 @@ class Listing(models.Model):
     price_points = models.PositiveIntegerField(_("price"))
     max_delivery_minutes = models.PositiveSmallIntegerField(_("delivery minutes"))
     revisions = models.PositiveSmallIntegerField(_("reworks promised"), default=0, db_default=0)
+    min_credit_score = models.PositiveSmallIntegerField(_("lowest credit"), null=True)
     privacy = models.CharField(_("privacy"), max_length=16, choices=Privacy)
     status = models.CharField(
         _("status"), max_length=16, choices=ListingStatus, default=ListingStatus.ACTIVE
