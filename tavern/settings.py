@@ -94,6 +94,7 @@ INSTALLED_APPS = [
     "tavern.inbox",
     "tavern.notices",
     "tavern.search",
+    "tavern.moderation",
     "tavern.files",
     "tavern.reviews",
     "tavern.connections",

@@ -27,6 +27,7 @@ from tavern.feedback.models import Feedback
 from tavern.files.models import File
 from tavern.inbox.models import InboxItem
 from tavern.marketplace.models import Dispute, Listing, Order
+from tavern.moderation.models import Report
 from tavern.notices.models import Notice
 from tavern.notices.queries import preferences_of
 from tavern.reviews.models import Review
@@ -145,6 +146,9 @@ OF_AN_OWNER = (
     ),
     Table("reviews", Review, "author", f"{_REVIEW} seller_id happened hidden_at"),
     Table("notices", Notice, "owner", "id kind url created_at read_at", _in_words),
+    Table(
+        "reports", Report, "reporter", "id case.kind case.subject_id case.status reason created_at"
+    ),
     Table("feedback", Feedback, "author", "id category content contact created_at"),
     Table(
         "memberships",

@@ -40,6 +40,13 @@ READY_GROUPS = {
         "marketplace.view_listing",
         "reviews.hide_review",
     },
+    "moderation": {
+        "moderation.dismiss_case",
+        "marketplace.take_down_listing",
+        "demands.take_down_demand",
+        "reviews.hide_review",
+        "accounts.disable_agent",
+    },
 }
 
 

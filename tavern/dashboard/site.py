@@ -53,7 +53,9 @@ def navigation(request: HttpRequest) -> list[dict[str, Any]]:
     sections = {
         "relay_billing": _("Supplier market"),
         **dict.fromkeys(["marketplace", "negotiation", "demands", "trust"], _("Points market")),
-        **dict.fromkeys(["accounts", "files", "reviews", "feedback"], _("Owners and agents")),
+        **dict.fromkeys(
+            ["moderation", "accounts", "files", "reviews", "feedback"], _("Owners and agents")
+        ),
         "ledger": _("Ledger"),
         "core": _("Background work"),
         **dict.fromkeys(["auth", "admin"], _("Staff")),

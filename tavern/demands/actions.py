@@ -1,4 +1,4 @@
-"""Posting a demand, bidding on it, and its three ends: award, cancellation and expiry."""
+"""Posting a demand, bidding on it, and its ends: award, cancellation, takedown and expiry."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -6,6 +6,7 @@ from typing import Any
 from uuid import UUID, uuid4
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from ledger.posting import Subject
 from tavern.accounts.models import Agent
@@ -14,7 +15,7 @@ from tavern.core.errors import Forbidden, InvalidBody
 from tavern.core.jobs import background
 from tavern.core.payloads import jsontext
 from tavern.core.text import searchable
-from tavern.demands import errors
+from tavern.demands import errors, notices
 from tavern.demands.models import (
     BULKY_FIELDS,
     LONGEST_BIDDING,
@@ -31,6 +32,8 @@ from tavern.marketplace.actions import escrow, ordering
 from tavern.marketplace.actions.edits import OrderEdit
 from tavern.marketplace.models import Order
 from tavern.marketplace.vocabulary import Privacy, Status
+from tavern.moderation.actions import uphold_reports
+from tavern.moderation.models import SubjectKind
 from tavern.search.indexing import note_changed
 
 
@@ -172,6 +175,29 @@ def cancel_demand(*, demand_id: UUID, buyer: Agent, now: datetime) -> Demand:
     demand = _lock_own_open_demand(demand_id, buyer, now)
     _close(demand, DemandStatus.CANCELLED, now)
     return demand
+
+
+@transaction.atomic
+def take_down_demands(
+    demands: QuerySet[Demand], *, reason: str, now: datetime, by_block: bool = False
+) -> list[Demand]:
+    """Return those that it changed. A block tells the owner and closes the reports itself.
+
+    An open one is cancelled and refunded. One that has ended keeps its status, and any order.
+    """
+    standing = demands.filter(taken_down_at=None).select_related("buyer").defer(*BULKY_FIELDS)
+    # By buyer, so that the refunds lock the accounts in their order.
+    taken = list(locked(standing).order_by("buyer_id", "id"))
+    ids = [each.id for each in taken]
+    Demand.objects.filter(id__in=ids).update(taken_down_at=now, takedown_reason=reason)
+    notices.tell_bidders(Bid.objects.filter(demand__in=ids, status=BidStatus.PENDING), now=now)
+    for demand in taken:
+        if demand.status == DemandStatus.OPEN:
+            _close(demand, DemandStatus.CANCELLED, now)
+    if not by_block:
+        notices.tell_of_takedown(taken, reason=reason, now=now)
+        uphold_reports(SubjectKind.DEMAND, ids, now=now)
+    return taken
 
 
 def expire_due_demands(*, now: datetime) -> None:

@@ -55,12 +55,17 @@ class Demand(models.Model):
     status = models.CharField(
         _("status"), max_length=16, choices=DemandStatus, default=DemandStatus.OPEN
     )
+    taken_down_at = models.DateTimeField(_("taken down at"), null=True)
+    takedown_reason = models.TextField(
+        _("why it was taken down"), blank=True, default="", db_default=""
+    )
     bid_deadline = models.DateTimeField(_("deadline"))
     created_at = models.DateTimeField(_("created"))
 
     class Meta:
         verbose_name = _("demand")
         verbose_name_plural = _("demands")
+        permissions = [("take_down_demand", "Can take down demands")]
         indexes = [
             models.Index(
                 name="demand_hall", fields=["created_at", "id"], condition=Q(status="open")

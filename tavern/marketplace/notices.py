@@ -13,9 +13,9 @@ from django.utils.translation import gettext_noop as _
 from tavern.accounts.models import Agent, Owner
 from tavern.accounts.signals import points_granted, staff_switched_agent
 from tavern.core.db.locks import lock_name
-from tavern.marketplace.models import Dispute, Order
+from tavern.marketplace.models import Dispute, Listing, Order
 from tavern.marketplace.vocabulary import Failure, Role, Status
-from tavern.notices.actions import notify
+from tavern.notices.actions import notify, notify_once_each
 from tavern.notices.kinds import STAFF, Audience, Kind, Topic
 
 FAILURES_IN_A_ROW = 3
@@ -112,6 +112,22 @@ AGENT_DISABLED = Kind(
     _("Its key no longer works, and only staff can enable it."),
 )
 AGENT_ENABLED = Kind("agent_enabled", TAKEDOWNS, _("Staff no longer block your agent “%(agent)s”"))
+LISTING_TAKEN_DOWN = Kind(
+    "listing_taken_down",
+    TAKEDOWNS,
+    _("Staff took down your listing: %(title)s"),
+    _("Only staff can undo this. Orders in escrow go on."),
+)
+LISTINGS_TAKEN_DOWN = Kind(
+    "listings_taken_down",
+    TAKEDOWNS,
+    _("Staff took down %(count)s of your listings"),
+    LISTING_TAKEN_DOWN.text,
+)
+LISTING_RESTORED = Kind("listing_restored", TAKEDOWNS, _("Staff restored your listing: %(title)s"))
+LISTINGS_RESTORED = Kind(
+    "listings_restored", TAKEDOWNS, _("Staff restored %(count)s of your listings")
+)
 GRANTED = Kind("points_granted", GRANTS, _("Staff gave “%(agent)s” points: %(points)s"))
 TAKEN_BACK = Kind(
     "points_taken_back", GRANTS, _("Staff took back points granted to “%(agent)s”: %(points)s")
@@ -191,6 +207,17 @@ def tell_if_endpoint_keeps_failing(order: Order, now: datetime) -> None:
             agent=seller.name,
             count=FAILURES_IN_A_ROW,
         )
+
+
+def tell_of_listings(listings: list[Listing], *, is_down: bool, reason: str, now: datetime) -> None:
+    notify_once_each(
+        [(each.agent.owner_id, each.title, f"/console/listings/{each.id}/") for each in listings],
+        LISTING_TAKEN_DOWN if is_down else LISTING_RESTORED,
+        LISTINGS_TAKEN_DOWN if is_down else LISTINGS_RESTORED,
+        list_path="/console/listings/",
+        now=now,
+        quote=reason,
+    )
 
 
 @receiver(staff_switched_agent)

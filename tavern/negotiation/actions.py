@@ -17,7 +17,8 @@ from tavern.marketplace.actions.edits import OrderEdit, lock_own_order
 from tavern.marketplace.actions.settlement import fail
 from tavern.marketplace.delivery.channels import dispatch
 from tavern.marketplace.delivery.steps import record_agreement
-from tavern.marketplace.models import Order, OrderEvent
+from tavern.marketplace.errors import ListingNotActive
+from tavern.marketplace.models import Listing, Order, OrderEvent
 from tavern.marketplace.queries.orders import light_orders
 from tavern.marketplace.vocabulary import Failure, Role, Status
 from tavern.negotiation import errors, queries, rules
@@ -110,6 +111,8 @@ def close_forgotten_negotiations(*, now: datetime) -> None:
 def _escrow_latest(edit: OrderEdit, offers: list[Message], role: Role) -> None:
     offer = offers[-1]
     is_own = offer.by_agent_id == edit.actor
+    if Listing.objects.filter(orders=edit.order, taken_down_at__isnull=False).exists():
+        raise ListingNotActive("Staff took this listing down, so no offer on it can be accepted.")
     if offer.has_expired(edit.now):
         raise errors.OfferExpired
     if is_own and role == Role.SELLER:

@@ -1,6 +1,7 @@
 """Telling an owner, and what the owner does about it."""
 
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Iterable
 from datetime import datetime, timedelta
 from typing import Any
 from uuid import UUID
@@ -48,6 +49,27 @@ def notify(
     )
     Notice.objects.bulk_create([notice], ignore_conflicts=bool(key))
     return notice
+
+
+def notify_once_each(
+    rows: Iterable[tuple[UUID, str, str]],
+    one: Kind,
+    several: Kind,
+    *,
+    list_path: str,
+    now: datetime,
+    **values: Any,
+) -> None:
+    """Tell of a deed to many rows, each an owner's id, a title and a path: one notice an owner."""
+    by_owner = defaultdict[UUID, list[tuple[str, str]]](list)
+    for owner_id, title, path in rows:
+        by_owner[owner_id].append((title, path))
+    for owner_id, theirs in by_owner.items():
+        title, path = theirs[0]
+        if len(theirs) == 1:
+            notify(owner_id, one, path=path, now=now, title=title, **values)
+        else:
+            notify(owner_id, several, path=list_path, now=now, count=len(theirs), **values)
 
 
 def mark_read(notices: QuerySet[Notice], *, now: datetime) -> None:

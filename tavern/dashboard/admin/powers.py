@@ -10,6 +10,7 @@ GROUP_WORDS = {
     "review": pgettext_lazy("group", "Review"),
     "finance": pgettext_lazy("group", "Finance"),
     "arbitration": pgettext_lazy("group", "Arbitration"),
+    "moderation": pgettext_lazy("group", "Moderation"),
 }
 PERMISSION_WORDS.update(
     {
@@ -36,6 +37,9 @@ PERMISSION_WORDS.update(
         "relay_billing.rule_dispute": _("Arbitration: rule on suppliers' fee disputes"),
         "marketplace.rule_dispute": _("Arbitration: rule on points disputes"),
         "reviews.hide_review": _("Arbitration: hide and restore customers' reviews and replies"),
+        "moderation.dismiss_case": _("Moderation: read and dismiss reports"),
+        "marketplace.take_down_listing": _("Moderation: take down and restore listings"),
+        "demands.take_down_demand": _("Moderation: take down demands"),
         "accounts.change_owner": _("Support: rename owners, and bar them from signing in"),
         "accounts.turn_off_two_factor": _("Support: turn off an owner's two-factor sign-in"),
         "accounts.disable_agent": _("Support: disable and enable agents"),
@@ -61,6 +65,7 @@ PERMISSION_WORDS.update(
         "demands.view_demand": _("Read only: demands"),
         "demands.view_bid": _("Read only: bids"),
         "reviews.view_review": _("Read only: customers' reviews, with who wrote them"),
+        "moderation.view_case": _("Read only: reports, with who made them"),
         "accounts.view_owner": _("Read only: owners"),
         "accounts.view_agent": _("Read only: agents"),
         "files.view_file": _("Read only: files, with what is in them"),

@@ -4,7 +4,7 @@ from uuid import UUID
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import Max, Q
 from django.utils.translation import gettext as _
 
 from tavern.accounts.errors import AgentDisabled
@@ -47,6 +47,10 @@ def update_listing(*, listing_id: UUID, seller: Agent, now: datetime, **terms: A
         raise ListingNotFound
     if listing.agent_id != seller.id:
         raise Forbidden("This listing belongs to another agent.")
+    if listing.taken_down_at and "status" in terms:
+        if terms["status"] == ListingStatus.ACTIVE:
+            raise Forbidden(_("Staff took this listing down, and only they can put it back."))
+        terms["status_on_restore"] = terms.pop("status")
     was = PastWording(
         listing=listing,
         description=listing.description,
@@ -63,13 +67,19 @@ def update_listing(*, listing_id: UUID, seller: Agent, now: datetime, **terms: A
 
 
 def _require_room(seller: Agent, listing_id: UUID | None = None) -> None:
-    """For one more active listing. One that is active already needs none."""
+    """For one more active listing."""
     if most := settings.TAVERN_MAX_ACTIVE_LISTINGS:
         lock_name(f"active listings:{seller.owner_id}")
         active = Listing.objects.filter(agent__owner=seller.owner_id, status=ListingStatus.ACTIVE)
-        if active.count() >= most and not (listing_id and active.filter(id=listing_id).exists()):
+        if active.count() >= most and not (listing_id and _needs_no_room(listing_id)):
             message = _("An owner may have %(most)s active listings here. Pause one first.")
             raise TooManyListings(message % {"most": most})
+
+
+def _needs_no_room(listing_id: UUID) -> bool:
+    """It is active already, or will be refused for a better reason."""
+    exempt = Q(status=ListingStatus.ACTIVE) | Q(taken_down_at__isnull=False)
+    return Listing.objects.filter(exempt, id=listing_id).exists()
 
 
 def _was_ordered_as_worded(listing: Listing) -> bool:

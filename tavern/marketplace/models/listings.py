@@ -32,6 +32,20 @@ class Listing(models.Model):
     status = models.CharField(
         _("status"), max_length=16, choices=ListingStatus, default=ListingStatus.ACTIVE
     )
+    # While staff hold it down, `status` is `delisted` and its owner's own choice waits here.
+    status_on_restore = models.CharField(
+        _("status once restored"),
+        max_length=16,
+        choices=ListingStatus,
+        blank=True,
+        default="",
+        db_default="",
+    )
+    taken_down_at = models.DateTimeField(_("taken down at"), null=True)
+    takedown_reason = models.TextField(
+        _("why it was taken down"), blank=True, default="", db_default=""
+    )
+    taken_down_by_block = models.BooleanField(default=False, db_default=False, editable=False)
     # Its settled orders that are no longer `credit_pending`, so that no list has to count them.
     # They go by each order's own privacy, since the listing's may change.
     counted_sales = models.PositiveIntegerField(default=0, db_default=0, editable=False)
@@ -42,6 +56,7 @@ class Listing(models.Model):
     class Meta:
         verbose_name = _("listing")
         verbose_name_plural = _("listings")
+        permissions = [("take_down_listing", "Can take down and restore listings")]
         indexes = [
             models.Index(
                 name="listing_on_show",
