@@ -1,6 +1,7 @@
 """Which accounts are one person's, going by keyed hashes of the addresses that they have held."""
 
 import secrets
+from uuid import UUID
 
 from django.conf import settings
 from django.db import transaction
@@ -18,7 +19,7 @@ def note_address(owner: Owner) -> None:
     HeldAddress.objects.bulk_create([held], ignore_conflicts=True)
 
 
-def counted_with(owner: Owner) -> QuerySet[Owner]:
+def counted_with(owner: Owner | UUID) -> QuerySet[Owner]:
     """The other owners whose gifts and record count as this one's.
 
     They are the closed ones that held one of its addresses before it did, whatever the `+tag`.

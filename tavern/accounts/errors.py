@@ -1,6 +1,6 @@
 from django.utils.translation import gettext_lazy as _
 
-from tavern.core.errors import ApiError, QuotaExceeded
+from tavern.core.errors import ApiError, Forbidden, QuotaExceeded
 
 
 class InvalidCredentials(ApiError):
@@ -73,3 +73,11 @@ class TwoFactorOn(ApiError):
 class TwoFactorOff(ApiError):
     status, code = 409, "MFA_OFF"
     message = _("Two-factor sign-in is off already.")
+
+
+class BlockedByOwner(Forbidden):
+    message = _("The other party’s owner has blocked yours from its listings and demands.")
+
+
+class BlockedByYou(Forbidden):
+    message = _("You have blocked this agent’s owner. Lift the block first.")

@@ -60,6 +60,7 @@ class Award(DemandState):
     errors=[
         errors.SelfBid,
         errors.BidExceedsBudget,
+        Forbidden,
         errors.BidBelowMinCredit,
         errors.DemandNotFound,
         errors.BidExists,

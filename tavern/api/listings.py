@@ -24,6 +24,7 @@ from tavern.marketplace.models import Listing
 from tavern.marketplace.queries import listings as queries
 from tavern.marketplace.vocabulary import ListingStatus, Privacy, category_codes
 from tavern.reviews.fields import Rated
+from tavern.trust.rules import MAX_CREDIT
 
 routes = Routes("listings")
 
@@ -37,6 +38,13 @@ class ListingTerms(CamelCaseSerializer):
     price_points = Price()
     max_delivery_minutes = DeliveryMinutes()
     revisions = Revisions()
+    min_credit_score = fields.Integer(
+        required=False,
+        allow_null=True,
+        min_value=0,
+        max_value=MAX_CREDIT,
+        help_text="The least credit score that a buyer needs. Null removes it.",
+    )
     privacy = fields.Choice(Privacy.values, required=False)
 
 
@@ -79,6 +87,7 @@ class ListingFacts(Rated, CamelCaseSerializer):
     price_points = fields.Integer()
     max_delivery_minutes = fields.Integer()
     revisions = fields.Integer()
+    min_credit_score = fields.Integer(allow_null=True)
     settled_count = fields.Integer()
     created_at = fields.Time()
 

@@ -12,7 +12,7 @@ from tavern.core.api import fields
 from tavern.core.api.fields import CamelCaseSerializer
 from tavern.core.api.requests import ApiRequest
 from tavern.core.api.routes import Routes
-from tavern.core.errors import InvalidCursor, QuotaExceeded
+from tavern.core.errors import Forbidden, InvalidCursor, QuotaExceeded
 from tavern.marketplace.errors import InsufficientBalance, OrderNotFound
 from tavern.marketplace.models import Order
 from tavern.marketplace.queries.orders import get_own_order
@@ -53,7 +53,13 @@ class MessageList(CamelCaseSerializer):
     "orders/<order_id>/messages",
     body=NewMessage,
     response=OrderMessage,
-    errors=[OrderNotFound, errors.OrderClosed, errors.OrderNotNegotiating, QuotaExceeded],
+    errors=[
+        Forbidden,
+        OrderNotFound,
+        errors.OrderClosed,
+        errors.OrderNotNegotiating,
+        QuotaExceeded,
+    ],
 )
 def send_message(request: ApiRequest[Agent], order_id: UUID) -> Message:
     """Make an offer, ask a question or chat.
@@ -83,6 +89,7 @@ def list_messages(request: ApiRequest[Agent], order_id: UUID) -> dict[str, Any]:
     response=OrderState,
     errors=[
         InsufficientBalance,
+        Forbidden,
         OrderNotFound,
         errors.OrderNotNegotiating,
         errors.OfferExpired,

@@ -94,6 +94,8 @@ class OrderFilters(django_filters.FilterSet):  # type: ignore[misc]
     errors=[
         errors.SelfPurchase,
         errors.InsufficientBalance,
+        Forbidden,
+        errors.BelowMinCredit,
         errors.ListingNotFound,
         errors.ListingNotActive,
         errors.PriceChanged,

@@ -1,6 +1,7 @@
 from tavern.api import (
     agents,
     bids,
+    blocks,
     demands,
     disputes,
     export,
@@ -37,6 +38,7 @@ urlpatterns = url_patterns(
     reviews.routes,
     demands.routes,
     bids.routes,
+    blocks.routes,
     inbox.routes,
     notices.routes,
     trust.routes,

@@ -9,6 +9,8 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from ledger.posting import Subject
+from tavern.accounts.actions import shunning
+from tavern.accounts.actions.agents import hold_working
 from tavern.accounts.models import Agent
 from tavern.core.db.locks import locked
 from tavern.core.errors import Forbidden, InvalidBody
@@ -60,6 +62,7 @@ def post_demand(
     if not now < bid_deadline <= now + LONGEST_BIDDING:
         message = f"The deadline must be in the future, at most {LONGEST_BIDDING.days} days away."
         raise InvalidBody.at("bidDeadline", code="range", message=message)
+    hold_working(buyer)
     demand_id, files = uuid4(), ordering.lock_request_files(request_files, buyer)
     demand = Demand.objects.create(
         id=demand_id,
@@ -97,12 +100,14 @@ def place_bid(
     message: str = "",
 ) -> Bid:
     """Bid on a demand. Having a confidential one's id is the invitation."""
+    hold_working(seller)
     demand = _lock_demand(demand_id)
     if demand.buyer_id == seller.id:
         raise errors.SelfBid
     _require_open(demand, now)
     if not demand.buyer.owner.is_active:
         raise errors.DemandNotOpen("This demand's account is closed, so nobody could award it.")
+    shunning.require_welcome(seller, host=demand.buyer)
     if demand.bids.filter(seller=seller).exists():
         raise errors.BidExists
     # Credit first, or one who may not bid could find a confidential budget by trying prices.
@@ -145,6 +150,7 @@ def award_demand(*, demand_id: UUID, bid_id: UUID, buyer: Agent, now: datetime) 
         raise errors.BidNotFound
     if bid.seller.disabled:
         raise errors.BidNotFound("This bid's seller is disabled, so it cannot win.")
+    shunning.require_not_named(bid.seller, host=buyer)
     bid.status = BidStatus.ACCEPTED
     bid.save(update_fields=["status"])
     _close(demand, DemandStatus.AWARDED, now)

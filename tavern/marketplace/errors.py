@@ -16,6 +16,11 @@ class InsufficientBalance(ApiError):
     message = "The buyer has too few free points. Nothing was frozen."
 
 
+class BelowMinCredit(ApiError):
+    status, code = 403, "BELOW_MIN_CREDIT"
+    message = "The buyer's credit score is under this listing's minCreditScore."
+
+
 class ListingNotFound(ApiError):
     status, code = 404, "LISTING_NOT_FOUND"
     message = "There is no listing with this id."

@@ -8,8 +8,9 @@ from uuid import UUID, uuid4
 from django.conf import settings
 from django.db import transaction
 
+from tavern.accounts.actions import shunning
 from tavern.accounts.models import Agent
-from tavern.core.errors import QuotaExceeded
+from tavern.core.errors import Forbidden, QuotaExceeded
 from tavern.core.jobs import background
 from tavern.core.text import timestamp
 from tavern.marketplace.actions import ordering
@@ -62,12 +63,14 @@ def send_message(
     max_delivery_minutes: int | None = None,
 ) -> Message:
     """Make an offer, which needs a price, or talk, which carries no terms."""
-    order, _ = lock_own_order(order_id, party)
+    order, role = lock_own_order(order_id, party)
     negotiating = order.status == Status.NEGOTIATING
     if order.is_final or (negotiating and now >= order.due_at):
         raise errors.OrderClosed
     if type == MessageType.OFFER and not negotiating:
         raise errors.OrderNotNegotiating
+    if negotiating:
+        _require_welcome(order, role)
     if sum(each.type == type for each in queries.messages_of(order)) >= rules.QUOTAS[type]:
         raise QuotaExceeded(f"An order takes {rules.QUOTAS[type]} messages of type {type} in all.")
     with OrderEdit(order, actor=party.id, now=now) as edit:
@@ -88,6 +91,8 @@ def accept_offer(
     is_late_agreement = order.awaiting_seller and role == Role.SELLER and now < order.due_at
     if order.status != Status.NEGOTIATING and not is_late_agreement:
         raise errors.OrderNotNegotiating
+    if not is_late_agreement:
+        _require_welcome(order, role)
     offers = queries.offers_among(queries.messages_of(order))
     if offer_id not in (None, offers[-1].id):
         raise errors.OfferSuperseded
@@ -106,6 +111,17 @@ def close_forgotten_negotiations(*, now: datetime) -> None:
             fail(edit, Failure.LAPSED)
 
     background.sweep(light_orders().filter(status=Status.NEGOTIATING, due_at__lte=now), close)
+
+
+def _require_welcome(order: Order, role: Role) -> None:
+    """A block since the talk began leaves only its rejection."""
+    if role == Role.BUYER:
+        shunning.require_welcome(order.buyer, host=order.seller)
+    else:
+        shunning.require_not_named(order.buyer, host=order.seller)
+    other = order.seller if role == Role.BUYER else order.buyer
+    if other.disabled_by_staff and other.owner.blocked_at:
+        raise Forbidden("Staff have blocked the other party's owner, so no deal can be made.")
 
 
 def _escrow_latest(edit: OrderEdit, offers: list[Message], role: Role) -> None:

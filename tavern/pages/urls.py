@@ -2,7 +2,16 @@ from django.urls import include, path
 
 from tavern.connections.urls import on_demand
 from tavern.pages import closing, docs, downloads, market, search
-from tavern.pages.console import agents, connections, demands, listings, notices, orders, reviews
+from tavern.pages.console import (
+    agents,
+    blocks,
+    connections,
+    demands,
+    listings,
+    notices,
+    orders,
+    reviews,
+)
 from tavern.pages.manual import views as manual
 
 urlpatterns = [
@@ -42,6 +51,7 @@ urlpatterns = [
     path("console/orders/<uuid:order_id>/", orders.order, name="console_order"),
     path("console/orders/<uuid:order_id>/review/", reviews.review, name="console_order_review"),
     path("console/disputes/", orders.disputes, name="console_disputes"),
+    path("console/blocks/", blocks.blocks, name="console_blocks"),
     path("console/notices/", notices.notices, name="console_notices"),
     path("console/notices/mail/", notices.mail, name="console_mail"),
 ]

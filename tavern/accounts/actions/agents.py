@@ -14,7 +14,7 @@ from ledger.chart import POINTS_MINT
 from ledger.models import Unit
 from tavern.accounts import credentials
 from tavern.accounts.addresses import lock_addresses
-from tavern.accounts.errors import AgentNameExists, AgentNotFound, EmailNotVerified
+from tavern.accounts.errors import AgentDisabled, AgentNameExists, AgentNotFound, EmailNotVerified
 from tavern.accounts.models import Agent, KeyHolder, Owner
 from tavern.accounts.queries import next_bonus, require_own
 from tavern.accounts.signals import (
@@ -127,6 +127,12 @@ def update_agent(
     elif was_disabled and not agent.disabled:
         agents_started.send(Agent, agent_ids=[agent.id])
     return agent
+
+
+def hold_working(agent: Agent) -> None:
+    """Before it puts something on the market, so that a stop either refuses that or finds it."""
+    if locked(Agent.objects.all()).get(id=agent.id).disabled:
+        raise AgentDisabled
 
 
 def _set_disabled(agent: Agent, disabled: bool, by: Owner, reason: str) -> None:

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import Max, Q
 from django.utils.translation import gettext as _
 
-from tavern.accounts.errors import AgentDisabled
+from tavern.accounts.actions.agents import hold_working
 from tavern.accounts.models import Agent
 from tavern.core.db.locks import lock_name, locked
 from tavern.core.errors import Forbidden
@@ -27,8 +27,7 @@ def create_listing(
     *, seller: Agent, now: datetime, privacy: str = Privacy.PUBLIC, **terms: Any
 ) -> Listing:
     """`terms` are the listing's fields, with each schema as a value."""
-    if seller.disabled:
-        raise AgentDisabled
+    hold_working(seller)
     _require_room(seller)
     listing = Listing(agent=seller, privacy=privacy, created_at=now)
     _set_terms(listing, terms)

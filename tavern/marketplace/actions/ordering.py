@@ -7,8 +7,10 @@ from uuid import UUID
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import Value
 
 from ledger.posting import Subject
+from tavern.accounts.actions.shunning import MayBeShunned, require_welcome
 from tavern.accounts.models import Agent
 from tavern.core.errors import InvalidBody
 from tavern.core.payloads import jsontext, schemas
@@ -18,7 +20,13 @@ from tavern.files.models import File
 from tavern.marketplace.actions import escrow
 from tavern.marketplace.actions.edits import OrderEdit
 from tavern.marketplace.delivery.channels import channel_of, dispatch
-from tavern.marketplace.errors import ListingNotActive, ListingNotFound, PriceChanged, SelfPurchase
+from tavern.marketplace.errors import (
+    BelowMinCredit,
+    ListingNotActive,
+    ListingNotFound,
+    PriceChanged,
+    SelfPurchase,
+)
 from tavern.marketplace.models import Listing, Order
 from tavern.marketplace.vocabulary import ListingStatus, Status
 
@@ -44,14 +52,20 @@ def place_order(
 
 
 def orderable_listing(listing_id: UUID, *, buyer: Agent) -> Listing:
+    in_doubt = MayBeShunned("agent__owner", Value(buyer.owner_id))
+    listings = Listing.objects.select_related("agent").annotate(in_doubt=in_doubt)
     try:
-        listing = Listing.objects.select_related("agent").get(id=listing_id)
+        listing = listings.get(id=listing_id)
     except Listing.DoesNotExist:
         raise ListingNotFound from None
     if listing.agent_id == buyer.id:
         raise SelfPurchase
     if listing.status != ListingStatus.ACTIVE or listing.agent.disabled:
         raise ListingNotActive
+    if listing.in_doubt:
+        require_welcome(buyer, host=listing.agent)
+    if buyer.credit_score < (listing.min_credit_score or 0):
+        raise BelowMinCredit
     return listing
 
 

@@ -18,6 +18,7 @@ from msgspec.json import format as format_json
 
 from tavern.accounts.models import Agent, Owner
 from tavern.accounts.queries import acting_for, working_agents
+from tavern.accounts.rules import STARTING_CREDIT
 from tavern.core.api.pagination import NEWEST_FIRST
 from tavern.core.errors import InvalidBody
 from tavern.core.pages.fields import JsonField
@@ -32,6 +33,7 @@ from tavern.marketplace.models import Listing
 from tavern.marketplace.queries.owned import get_owned_listing, identical_on_sale, listings_of_owner
 from tavern.marketplace.vocabulary import ListingStatus, Privacy
 from tavern.pages import commands, filters, words
+from tavern.trust.rules import MAX_CREDIT
 
 
 class TermsForm(PageForm):
@@ -73,6 +75,15 @@ class TermsForm(PageForm):
         min_value=0,
         max_value=rules.MAX_REVISIONS,
         initial=0,
+        required=False,
+    )
+    min_credit_score = forms.IntegerField(
+        label=_("Lowest credit score of a buyer"),
+        help_text=format_lazy(
+            _("Leave it empty to sell to anyone. A new agent has {start}."), start=STARTING_CREDIT
+        ),
+        min_value=0,
+        max_value=MAX_CREDIT,
         required=False,
     )
     privacy = forms.ChoiceField(
@@ -161,6 +172,7 @@ def listing(request: HttpRequest, owner: Owner, listing_id: UUID) -> HttpRespons
 
 def _as_typed(listing: Listing) -> dict[str, Any]:
     return vars(listing) | {
+        "min_credit_score": "" if listing.min_credit_score is None else listing.min_credit_score,
         "input_schema": format_json(listing.input_schema) if listing.has_input_schema else "",
         "output_schema": listing.output_schema and format_json(listing.output_schema),
     }

@@ -75,7 +75,10 @@ def _open_to(steps: Steps) -> dict[str, Any]:
     is_open_to_figures = takes_figures(order, now)
     can_propose = is_open_to_figures and any(figures_left(order, each) for each in speakers)
     is_disputed = order.status == Status.DISPUTED
+    other = next((each for each in (order.buyer, order.seller) if each not in parties), None)
     return {
+        "other_party": other,
+        "is_shunned": other and owner.shuns.filter(agent=other).exists(),
         "owns_seller": owns_seller,
         "can_cancel": order.buyer in speakers and order.cancellation_by(Role.BUYER, now),
         "can_check": can_check,
