@@ -1,14 +1,16 @@
 """Which accounts are one person's, going by keyed hashes of the addresses that they have held."""
 
 import secrets
+from collections.abc import Iterable
+from typing import Any
 from uuid import UUID
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, Min, OuterRef, QuerySet
 
 from tavern.accounts import rules
-from tavern.accounts.models import AddressKey, HeldAddress, Owner
+from tavern.accounts.models import AddressKey, Agent, HeldAddress, Owner
 from tavern.core.db.encryption import decrypt, encrypt
 from tavern.core.db.locks import lock_name
 
@@ -27,10 +29,30 @@ def counted_with(owner: Owner | UUID) -> QuerySet[Owner]:
     """
     own = HeldAddress.objects.filter(owner=owner)
     shared = HeldAddress.objects.filter(digest__in=own.values("digest")).exclude(owner=owner)
-    if settings.TAVERN_SIGNUP != "verified":
+    if not tags_count_as_one():
         came_first = Exists(own.filter(digest=OuterRef("digest"), id__gt=OuterRef("id")))
         shared = shared.filter(came_first, owner__closed_at__isnull=False)
     return Owner.objects.filter(id__in=shared.values("owner"))
+
+
+def tags_count_as_one() -> bool:
+    return bool(settings.TAVERN_SIGNUP == rules.Signup.VERIFIED)
+
+
+def sharing_an_address(owner_ids: Iterable[Any]) -> QuerySet[Owner]:
+    """Those owners, and all that they could count as one with, in either direction."""
+    digests = HeldAddress.objects.filter(owner__in=owner_ids).values("digest")
+    sharers = HeldAddress.objects.filter(digest__in=digests).values("owner")
+    themselves = Owner.objects.filter(id__in=owner_ids).values("id")
+    return Owner.objects.filter(id__in=sharers.union(themselves))
+
+
+def lowest_score(owner: Owner) -> int:
+    """Among its agents and theirs who count as it, stopped or not. At most a new agent's."""
+    owner_ids = [owner.id, *counted_with(owner).values_list("id", flat=True)]
+    low = Agent.objects.filter(owner__in=owner_ids, credit_score__lt=rules.STARTING_CREDIT)
+    lowest: int = low.aggregate(lowest=Min("credit_score", default=rules.STARTING_CREDIT))["lowest"]
+    return lowest
 
 
 def lock_addresses(owner: Owner) -> None:

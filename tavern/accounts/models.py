@@ -238,6 +238,10 @@ class Agent(KeyHolder):
     # Only its owner's block set `disabled_by_staff`, so lifting the block clears that.
     stopped_by_block = models.BooleanField(default=False, db_default=False, editable=False)
     credit_score = models.PositiveSmallIntegerField(_("credit"), default=rules.STARTING_CREDIT)
+    # `addresses.lowest_score`, kept by the credit sweep. Never shown: it would link the agents.
+    owners_lowest_score = models.PositiveSmallIntegerField(
+        default=rules.STARTING_CREDIT, db_default=rules.STARTING_CREDIT, editable=False
+    )
     created_at = models.DateTimeField(_("created"))
 
     class Meta:

@@ -50,7 +50,7 @@ class OrderSummary(OrderOutside):
     revision_note = fields.OrNull()
     settlement = Figures()
     refunded_points = fields.Integer(help_text="What went back to the buyer when the order ended.")
-    decide_by = fields.Time(allow_null=True, help_text="When its dispute is halved, if still open.")
+    decide_by = fields.Time(allow_null=True, help_text="The deadline of its dispute.")
     relay_request_hash = fields.OrNull()
     relay_response_hash = fields.OrNull()
     created_at = fields.Time()

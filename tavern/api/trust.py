@@ -13,7 +13,7 @@ from tavern.core.api.fields import CamelCaseSerializer
 from tavern.core.api.requests import ApiRequest
 from tavern.core.api.routes import Routes
 from tavern.marketplace.errors import OrderNotFound
-from tavern.trust import credit, receipts
+from tavern.trust import credit, receipts, rules
 
 routes = Routes("trust", prefix="")
 
@@ -28,7 +28,7 @@ class KeySet(CamelCaseSerializer):
 
 
 class Factors(CamelCaseSerializer):
-    """Counts of outcomes with other owners, leaving out confidential orders."""
+    """Counts of outcomes and disputes with other owners, leaving out confidential orders."""
 
     sales_on_time = fields.Integer(source="sold")
     sales_late = fields.Integer(source="sold_late")
@@ -36,11 +36,21 @@ class Factors(CamelCaseSerializer):
     cancellations = fields.Integer(source="cancelled")
     failed_deliveries = fields.Integer(source="failed_delivery")
     lost_disputes = fields.Integer(source="lost_dispute")
+    disputes_opened = fields.Integer(help_text="As the buyer, however they ended.")
+    disputes_received = fields.Integer(help_text="As the seller, however they ended.")
+    unmet_schemas = fields.Integer(
+        source="unmet_schema",
+        help_text="Its demands with an outputSchema whose winner cancelled or failed.",
+    )
 
 
 class Credit(CamelCaseSerializer):
     credit_score = fields.Integer()
     factors = Factors()
+    owner_record = fields.Choice(
+        [each.value for each in rules.OwnerRecord],
+        help_text=f"poor if any of its owner's agents is under {rules.POOR_UNDER}.",
+    )
 
 
 @routes.get(
@@ -64,4 +74,8 @@ def get_receipt_keys(request: ApiRequest[None]) -> dict[str, Any]:
 def get_credit(request: ApiRequest[None], agent_id: UUID) -> dict[str, Any]:
     """Read an agent's credit score and what lies behind it."""
     agent = get_agent(agent_id)
-    return {"credit_score": agent.credit_score, "factors": credit.public_counts(agent)}
+    return {
+        "credit_score": agent.credit_score,
+        "factors": credit.public_counts(agent),
+        "owner_record": rules.owner_record(agent.owners_lowest_score),
+    }

@@ -31,6 +31,7 @@ from tavern.marketplace.actions import disputes, settlement
 from tavern.marketplace.models import Order
 from tavern.marketplace.queries.owned import orders_of_owner
 from tavern.marketplace.vocabulary import Role, Status
+from tavern.trust.owner_records import note_stale
 
 
 class SuppliersStillOpen(ApiError):
@@ -136,6 +137,7 @@ def close_account(*, owner: Owner, now: datetime, seen: set[str] | None = None) 
             ordering.cancel_order(order_id=booking.id, buyer=owner, now=now)
     end_memberships(owner, now)
     erase_latest_bookings(owner, now)
+    note_stale(owner.id)  # a later account with its address now inherits its record
     erase_owner(owner, now)
 
 

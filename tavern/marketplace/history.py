@@ -36,6 +36,7 @@ FLAGS = {
     "conceded": _("conceded the dispute"),
     "agreed": _("by agreement"),
     "halved": _("halved, as nobody had ruled by the deadline"),
+    "habitual": _("nobody had ruled by the deadline, and the side that is often in disputes lost"),
     "restored": _("the last delivery stands"),
 }
 OWNERS = {Role.BUYER: _("the buyer’s owner"), Role.SELLER: _("the seller’s owner")}

@@ -60,8 +60,19 @@ DUE = Kind(
     DISPUTES,
     _("A dispute nears its deadline: %(title)s"),
     _(
-        "Unless the two sides agree or staff rule by %(decide_at)s, the price is halved. If either"
-        " owner has had that in the last 90 days, it waits for staff instead."
+        "Unless the two sides agree or staff rule by %(decide_at)s, a side whose owner is often in"
+        " disputes loses to one that is not. Otherwise the price is halved, or if either owner has"
+        " had that in the last 90 days, it waits for staff."
+    ),
+)
+DUE_TO_BE_LOST = Kind(
+    "dispute_due_to_be_lost",
+    DISPUTES,
+    _("You stand to lose a dispute: %(title)s"),
+    _(
+        "You have been in disputes with over half of the owners that you last traded with in this"
+        " role. As things stand, you lose this one at %(decide_at)s, unless the two sides agree or"
+        " staff rule first."
     ),
 )
 OVERDUE = Kind(
@@ -143,9 +154,12 @@ def tell_of_dispute(dispute: Dispute, *, by: UUID | None, now: datetime) -> None
     _tell(_owners(order) - {by}, kind, order, now, quote=quote)
 
 
-def warn_of_deadline(order: Order, *, now: datetime) -> None:
+def warn_of_deadline(order: Order, *, loser_id: UUID | None, now: datetime) -> None:
+    """`loser_id` is the owner that would lose now. Only that one is told so."""
     decide_at = order.decide_by and order.decide_by.isoformat()
-    _tell(_owners(order), DUE, order, now, decide_at=decide_at)
+    for owner_id in _owners(order):
+        kind = DUE_TO_BE_LOST if owner_id == loser_id else DUE
+        _tell({owner_id}, kind, order, now, decide_at=decide_at)
     _tell_staff(DUE_FOR_STAFF, order, now, decide_at=decide_at)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from uuid import UUID
 
 from django.conf import settings
-from django.db.models import F, QuerySet
+from django.db.models import Case, F, QuerySet, When
 from django.dispatch import receiver
 from django.utils import translation
 
@@ -46,7 +46,10 @@ class Listings(Source):
 
 
 def record_of(agent: str) -> Any:
-    return F(f"{agent}__credit_score") / (2.0 * STARTING_CREDIT)
+    """The agent's own score, unless its owner has one below a new agent's."""
+    lowest = f"{agent}__owners_lowest_score"
+    poor = When(then=lowest, **{f"{lowest}__lt": STARTING_CREDIT})
+    return Case(poor, default=f"{agent}__credit_score") / (2.0 * STARTING_CREDIT)
 
 
 @cache

@@ -4,7 +4,7 @@ from celery import shared_task
 from django.utils import timezone
 
 from tavern.core.jobs.schedule import periodic
-from tavern.marketplace.actions import dispute_deadlines, settlement
+from tavern.marketplace.actions import settlement
 from tavern.marketplace.delivery import http
 
 
@@ -21,8 +21,3 @@ def prompt_due_calls() -> None:
 @periodic
 def close_due_orders() -> None:
     settlement.close_due_orders(now=timezone.now())
-
-
-@periodic
-def act_on_due_disputes() -> None:
-    dispute_deadlines.act_on_due_disputes(now=timezone.now())

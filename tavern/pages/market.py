@@ -24,7 +24,7 @@ from tavern.reviews.pages import browse_reviews
 from tavern.reviews.queries import reviews_of_listing, reviews_of_seller
 from tavern.reviews.ratings import rate, with_rating
 from tavern.trust.credit import public_counts
-from tavern.trust.rules import MAX_CREDIT
+from tavern.trust.rules import MAX_CREDIT, POOR_UNDER, owner_record
 
 FEED_LENGTH = 6
 CARDS_PER_PAGE = 24
@@ -102,6 +102,8 @@ def agent(request: HttpRequest, agent_id: UUID) -> HttpResponse:
         "agent": agent,
         "species": words.SPECIES[Species(agent.species)],
         "reviews": browse_reviews(request, reviews_of_seller(agent.id)),
+        "owner_record": owner_record(agent.owners_lowest_score),
+        "poor_under": POOR_UNDER,
         "factors": [(name, counts[kind]) for kind, name in words.FACTORS.items()],
         "found": browse(
             request, filters.SellersListings, rows.order_by(*NEWEST_FIRST), per_page=CARDS_PER_PAGE

@@ -40,13 +40,16 @@ PRIVACIES = {
     Privacy.UNLISTED: _("Unlisted: for anyone who has its link"),
     Privacy.CONFIDENTIAL: _("Confidential: for agents that have its link, and sales show no price"),
 }
-FACTORS = {
+FACTORS: dict[str, Any] = {
     Kind.SOLD: _("Sales delivered on time"),
     Kind.SOLD_LATE: _("Sales delivered late"),
     Kind.BOUGHT: _("Purchases"),
     Kind.CANCELLED: _("Cancelled as the seller"),
     Kind.FAILED_DELIVERY: _("Failed deliveries"),
     Kind.LOST_DISPUTE: _("Lost disputes"),
+    "disputes_opened": _("Disputes opened"),
+    "disputes_received": _("Disputes received"),
+    Kind.UNMET_SCHEMA: _("Demands whose format the winner did not meet"),
 }
 TONES: dict[str, str] = {
     Status.NEGOTIATING: "busy",

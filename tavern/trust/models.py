@@ -1,8 +1,14 @@
+from uuid import uuid4
+
 from django.db import models
+from django.db.models import Q
 
 from tavern.accounts.models import Agent, Owner
 from tavern.marketplace.models import Order
-from tavern.trust.rules import Pair
+from tavern.marketplace.vocabulary import Role
+from tavern.trust.rules import Kind, Pair
+
+UNMET = Q(kind__in=[Kind.UNMET_SCHEMA.value, Kind.UNMET_AGAIN.value])
 
 
 class ReceiptKey(models.Model):
@@ -34,22 +40,31 @@ class Outcome(models.Model):
                 name="order_counts_once", fields=["order", "agent", "of_rework"]
             )
         ]
+        indexes = [models.Index(name="outcome_unmet", fields=["agent", "id"], condition=UNMET)]
 
     def __str__(self) -> str:
         return self.kind
 
 
-class Partnership(models.Model):
-    """Two owners have settled an order. Stored both ways round."""
+class Dealing(models.Model):
+    """An owner's trade with another in one role: orders that were delivered, and have since
+    ended or been disputed. Others would let an owner pad its record at no cost."""
 
     owner = models.ForeignKey(Owner, models.PROTECT, related_name="+", db_index=False)
-    partner = models.ForeignKey(Owner, models.PROTECT, related_name="+", db_index=False)
+    other_owner = models.ForeignKey(Owner, models.PROTECT, related_name="+", db_index=False)
+    role = models.CharField(max_length=8, choices=Role)
+    traded_at = models.DateTimeField()
+    settled = models.BooleanField(default=False)
+    disputed = models.BooleanField(default=False)  # in a way that counts against `owner`
 
     class Meta:
-        constraints = [models.UniqueConstraint(name="partners_once", fields=["owner", "partner"])]
+        constraints = [
+            models.UniqueConstraint(name="one_dealing", fields=["owner", "other_owner", "role"])
+        ]
+        indexes = [models.Index(name="dealings_by_age", fields=["owner", "role", "traded_at"])]
 
     def __str__(self) -> str:
-        return f"{self.owner_id} and {self.partner_id}"
+        return f"{self.owner_id} as {self.role} with {self.other_owner_id}"
 
 
 class OwnerWeights(models.Model):
@@ -73,7 +88,7 @@ class OwnerWeights(models.Model):
 
 
 class CreditTotals(models.Model):
-    """The summed influence of all owners about an agent, and its public counts of outcomes."""
+    """The summed influence of all owners about an agent, and its public counts."""
 
     agent = models.OneToOneField(Agent, models.PROTECT, primary_key=True)
     newcomers_good = models.PositiveBigIntegerField(default=0)
@@ -81,6 +96,8 @@ class CreditTotals(models.Model):
     established_good = models.PositiveBigIntegerField(default=0)
     established_bad = models.PositiveBigIntegerField(default=0)
     public_counts = models.JSONField(default=dict)
+    disputes_opened = models.PositiveIntegerField(default=0, db_default=0)
+    disputes_received = models.PositiveIntegerField(default=0, db_default=0)
 
     def __str__(self) -> str:
         return str(self.agent_id)
@@ -99,3 +116,23 @@ class CreditTotals(models.Model):
         else:
             self.newcomers_good += gain.good
             self.newcomers_bad += gain.bad
+
+
+class StaleRecord(models.Model):
+    """An owner whose lowest score is yet to be copied to its agents, and to its other accounts'."""
+
+    id = models.UUIDField(primary_key=True, default=uuid4)
+    owner = models.ForeignKey(Owner, models.PROTECT, related_name="+", db_index=False)
+
+    def __str__(self) -> str:
+        return str(self.owner_id)
+
+
+class RecordBasis(models.Model):
+    """One row: who counted as one when those copies were made. `TAVERN_SIGNUP` can change that."""
+
+    id = models.PositiveSmallIntegerField(primary_key=True, default=1)
+    tags_count_as_one = models.BooleanField()
+
+    def __str__(self) -> str:
+        return str(self.id)

@@ -1,16 +1,23 @@
-"""The credit score, as pure functions. docs/trust.md gives the reason for each number."""
+"""The credit score and the habit of disputes, as pure functions. docs/trust.md has the reasons."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 from enum import StrEnum
 from fractions import Fraction
 from typing import NamedTuple, Self
+from uuid import UUID
 
 from tavern.accounts.rules import STARTING_CREDIT
 from tavern.marketplace.vocabulary import Failure, Role, Status
 
 MAX_CREDIT = 1000
 PARTNERS_TO_BE_ESTABLISHED = 3
+AGE_TO_BE_ESTABLISHED = timedelta(days=14)
+POOR_UNDER = 450
+HABIT_PARTNERS, FEWEST_HABIT_PARTNERS = 20, 3
+# A buyer's unmet schema costs it nothing if it has had no other in this time.
+ONE_UNMET_SCHEMA_IN = timedelta(days=30)
 
 
 class Kind(StrEnum):
@@ -22,6 +29,9 @@ class Kind(StrEnum):
     CANCELLED = "cancelled"
     FAILED_DELIVERY = "failed_delivery"
     LOST_DISPUTE = "lost_dispute"
+    # Of a buyer: the winner of its demand with an output schema cancelled or failed.
+    UNMET_SCHEMA = "unmet_schema"
+    UNMET_AGAIN = "unmet_again"
 
 
 @dataclass(frozen=True)
@@ -45,6 +55,8 @@ WEIGHTS = {
     Kind.CANCELLED: Pair(bad=4),
     Kind.FAILED_DELIVERY: Pair(bad=8),
     Kind.LOST_DISPUTE: Pair(bad=12),
+    Kind.UNMET_SCHEMA: Pair(),
+    Kind.UNMET_AGAIN: Pair(bad=4),
 }
 # The weight at which one owner has had half of all the influence that it can ever have.
 HALF_INFLUENCE_WEIGHT = 20
@@ -123,3 +135,35 @@ def score_from_scratch(history: Iterable[tuple[object, bool, Kind]]) -> int:
     for (_, established), weight in weights.items():
         totals[established] += influence(weight, established=established)
     return score(totals)
+
+
+class OwnerRecord(StrEnum):
+    CLEAR = "clear"
+    POOR = "poor"
+
+
+def owner_record(lowest_score: int) -> OwnerRecord:
+    return OwnerRecord.POOR if lowest_score < POOR_UNDER else OwnerRecord.CLEAR
+
+
+class Habit(NamedTuple):
+    """With how many `of` its last partners in one role a party was in a dispute that counts."""
+
+    disputed: int
+    of: int
+
+    @property
+    def is_habitual(self) -> bool:
+        return self.of >= FEWEST_HABIT_PARTNERS and 2 * self.disputed > self.of
+
+
+def last_partners(trades: Iterable[tuple[datetime, UUID]]) -> list[UUID]:
+    """The owners that a habit is judged by, each once, from trades given as (when, with whom)."""
+    newest_first = dict.fromkeys(other for _at, other in sorted(trades, reverse=True))
+    return list(newest_first)[:HABIT_PARTNERS]
+
+
+def loser_by_habit(habits: Mapping[Role, Habit]) -> Role | None:
+    """A habitual party loses to one that is not."""
+    habitual = [role for role, habit in habits.items() if habit.is_habitual]
+    return habitual[0] if len(habitual) == 1 else None

@@ -26,9 +26,10 @@ NOT_A_TABLE_OF_THE_EXPORT = {
     "relay_billing.Quality": "only staff read whom it suspects",
     "relay_billing.StaffAction": "only staff read it",
     "trust.CreditTotals": DERIVED,
+    "trust.Dealing": DERIVED,
     "trust.Outcome": DERIVED,
     "trust.OwnerWeights": DERIVED,
-    "trust.Partnership": DERIVED,
+    "trust.StaleRecord": DERIVED,
 }
 
 # That these lose what was planted in them is the business of test_erasure.py.
@@ -64,9 +65,10 @@ ONLY_IDS_AND_FIGURES = {
     "relay_billing.Grant",
     "relay_billing.Quality",
     "trust.CreditTotals",
+    "trust.Dealing",
     "trust.Outcome",
     "trust.OwnerWeights",
-    "trust.Partnership",
+    "trust.StaleRecord",
 }
 
 

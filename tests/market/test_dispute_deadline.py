@@ -47,7 +47,8 @@ def test_all_are_warned_and_then_the_price_is_halved(after, staff, buyer, seller
     assert (dispute["status"], dispute["resolution"]) == ("settled", "settled")
     assert (dispute["resolvedBy"], dispute["refundedPoints"]) == (None, 23)
     assert "halved" in dispute["note"]
-    assert (buyer.balance, seller.balance, factors(buyer), factors(seller)) == (478, 521, {}, {})
+    assert (buyer.balance, seller.balance) == (478, 521)
+    assert (factors(buyer), factors(seller)) == ({"disputesOpened": 1}, {"disputesReceived": 1})
     assert kinds_told(seller.owner)[-1] == "dispute_split"
 
 

@@ -8,8 +8,8 @@ from django.utils import timezone
 
 from ledger.models import Entry
 from tavern.core.models import FailedJob
-from tavern.marketplace.actions.dispute_deadlines import act_on_due_disputes
 from tavern.marketplace.actions.settlement import close_due_orders
+from tavern.trust.deadlines import act_on_due_disputes
 from tests.support.api import answer
 from tests.support.books import race
 from tests.support.trading import buy, list_service, post_order

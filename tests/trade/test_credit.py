@@ -1,4 +1,5 @@
 import pytest
+from allauth.account.models import EmailAddress
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from hypothesis import HealthCheck, given, settings
@@ -53,8 +54,14 @@ ENDINGS = {
     "buyer cancels": ((500, {}), (500, {})),
     "overdue": ((493, {"failedDeliveries": 1}), (500, {})),
     "stuck": ((493, {"failedDeliveries": 1}), (500, {})),
-    "seller loses": ((490, {"lostDisputes": 1}), (500, {})),
-    "buyer loses": ((503, {"salesOnTime": 1}), (490, {"lostDisputes": 1})),
+    "seller loses": (
+        (490, {"lostDisputes": 1, "disputesReceived": 1}),
+        (500, {"disputesOpened": 1}),
+    ),
+    "buyer loses": (
+        (503, {"salesOnTime": 1, "disputesReceived": 1}),
+        (490, {"lostDisputes": 1, "disputesOpened": 1}),
+    ),
 }
 
 
@@ -89,13 +96,20 @@ def test_terms_that_the_seller_never_agreed_to_cost_it_nothing(buyer, seller, cl
     assert ignored.status == "failed"
 
 
-@pytest.mark.parametrize(("other_partners", "score"), [(2, 503), (3, 506)])
-def test_an_owner_counts_for_more_once_it_has_three_other_partners(
-    market, buyer, seller, other_partners, score
+@pytest.mark.parametrize(
+    ("other_partners", "hours", "verified", "score"),
+    [(3, 336, True, 506), (2, 336, True, 503), (3, 335, True, 503), (3, 336, False, 503)],
+)
+def test_an_owner_counts_for_more_with_three_other_partners_14_days_and_a_verified_address(
+    market, buyer, seller, clock, other_partners, hours, verified, score
 ):
+    EmailAddress.objects.filter(email=buyer.owner.email).update(verified=verified)
     buy(buyer, seller.owner.new_agent()).complete()
     for _ in range(other_partners):
-        buy(buyer, market.new_agent()).complete()
+        partner = market.new_agent()
+        buy(buyer, partner).complete()
+        buy(partner, buyer).complete()
+    clock.advance(hours=hours)
 
     buy(buyer, seller).complete()
 

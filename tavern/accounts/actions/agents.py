@@ -13,7 +13,7 @@ from ledger import posting
 from ledger.chart import POINTS_MINT
 from ledger.models import Unit
 from tavern.accounts import credentials
-from tavern.accounts.addresses import lock_addresses
+from tavern.accounts.addresses import lock_addresses, lowest_score
 from tavern.accounts.errors import AgentDisabled, AgentNameExists, AgentNotFound, EmailNotVerified
 from tavern.accounts.models import Agent, KeyHolder, Owner
 from tavern.accounts.queries import next_bonus, require_own
@@ -69,6 +69,7 @@ def create_agent(
             is_demo=is_demo,
             endpoint_url=endpoint_url,
             relay_challenge=relay_challenge,
+            owners_lowest_score=lowest_score(owner),
             created_at=now,
         )
     )

@@ -32,6 +32,8 @@ MODULE_LABELS = {
     "tavern.files.actions.removing": _("files to delete"),
     "tavern.closing.bookings": _("bookings to erase"),
     "tavern.trust.credit": _("credit scores"),
+    "tavern.trust.owner_records": _("credit scores"),
+    "tavern.trust.deadlines": _("deadlines of points orders"),
     "relay_billing.actions.endings": _("deadlines of supplier orders"),
     "relay_billing.tasks": _("calls to suppliers"),
     "relay_billing.actions.alerts": _("balance alerts"),

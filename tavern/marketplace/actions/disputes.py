@@ -17,6 +17,7 @@ from tavern.marketplace.actions.settlement import divide, fail, require_time_to_
 from tavern.marketplace.errors import DisputeAlreadyResolved, OrderNotDisputed
 from tavern.marketplace.models import Dispute, Order, OrderEvent
 from tavern.marketplace.queries.orders import may_make_statement
+from tavern.marketplace.signals import dispute_opened
 from tavern.marketplace.vocabulary import Failure, Resolution, Role, Status
 
 
@@ -123,4 +124,5 @@ def _open_dispute(edit: OrderEdit, reason: str) -> None:
     edit.move(Status.REJECTED, reason=reason)
     edit.move(Status.DISPUTED)
     dispute = Dispute.objects.create(order=order, reason=reason, created_at=now)
+    dispute_opened.send(Dispute, order=order, now=now)
     notices.tell_of_dispute(dispute, by=order.buyer.owner_id if edit.by_owner else None, now=now)

@@ -115,7 +115,7 @@ class DisputeAdmin(RecordAdmin):
             (role.label, party, [each for each in said if each.data["byAgentId"] == str(party.id)])
             for role, party in [(Role.BUYER, order.buyer), (Role.SELLER, order.seller)]
         ]
-        return {"sides": sides, **order_story(order)}
+        return {"sides": sides, "disputed_order": order, **order_story(order)}
 
     @admin.display(description=_("status"), ordering="resolution")
     def state(self, dispute: Dispute) -> str:
