@@ -7,42 +7,16 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from relay_billing.errors import SupplierNotFound, WrongRole
-from relay_billing.models import Order, Supplier
+from relay_billing.models import Supplier
 from relay_billing.notices import notify_supplier, supplier_kinds
-from relay_billing.queries.members import is_own_order
+from relay_billing.queries.customer_reviews import why_not_rateable, why_not_reviewable
 from relay_billing.queries.orders import for_a_list, get_order, orders_of_buyer
 from relay_billing.queries.suppliers import Permission, get_supplier
-from relay_billing.vocabulary import Status
 from tavern.accounts.models import Agent, Owner
 from tavern.core.errors import Forbidden
 from tavern.core.text import visible
 from tavern.reviews.actions import add_reply, add_review
 from tavern.reviews.models import Review
-from tavern.reviews.queries import why_too_late
-
-
-def why_not_reviewable(order: Order, now: datetime) -> str:
-    """Empty if nothing stands in the way. An order that has ended stays so, and needs no lock."""
-    if order.test or order.read_only:
-        return _("A test order, or one that only looks things up, takes no review.")
-    if order.user_id == order.supplier.owner_id:
-        return _("An owner cannot review what it sold to itself.")
-    if Order.objects.filter(is_own_order(order.supplier), id=order.id).exists():
-        return _("A supplier’s members cannot review it.")
-    if order.is_open or not (order.status == Status.COMPLETED or _was_confirmed(order)):
-        return _("A booking can be reviewed once it has ended, if it was completed or confirmed.")
-    return why_too_late(order.events.filter(type=order.status).latest("id").at, now)
-
-
-def can_be_rated(order: Order) -> bool:
-    """Booking and cancelling is free, so it must not buy a say. Only its user cancels an order."""
-    return order.status != Status.CANCELLED
-
-
-def _was_confirmed(order: Order) -> bool:
-    """Also if its supplier took the time back, which would otherwise be a way to dodge reviews."""
-    details = order.events.filter(type="details").values_list("data", flat=True)
-    return order.starts_at is not None or any(each["starts_at"] for each in details)
 
 
 @transaction.atomic
@@ -57,8 +31,8 @@ def review_booking(
 ) -> Review:
     order = get_order(order_id, for_a_list(orders_of_buyer(buyer)).select_related("supplier"))
     supplier, obstacle = order.supplier, why_not_reviewable(order, now)
-    if not obstacle and not can_be_rated(order) and (rating or visible(comment)):
-        obstacle = _("You cancelled this booking, so you can only say whether it happened.")
+    if not obstacle and (rating or visible(comment)):
+        obstacle = why_not_rateable(order, now)
     review = Review(
         order_id=order.id,
         title=order.title,

@@ -54,6 +54,10 @@ class OrderEdit:
     def move(self, to: Status, **data: Any) -> None:
         states.MOVES.check(self.order.status, to)
         self.order.status = to
+        if not self.order.is_open:
+            state = self.order.proposal_state
+            self.order.ended_at = self.now
+            self.order.unchosen = bool(state.proposals) and not state.selections
         self.record(to.value, **data)
 
     def record(self, event_type: str, **data: Any) -> None:
@@ -93,7 +97,8 @@ class OrderEdit:
         order.spend_cents = state.price_cents(binding, order.amount_cents) or 0
         order.wake_at = self._wake_at()
         self._plan_polls()
-        order.remind_at = reminder_time(order, self._before["starts_at"], self.now)
+        order.booked_for = order.starts_at or order.booked_for
+        order.remind_at = reminder_time(order, self._before, self.now)
         order.proposal_state_json = jsontext.dump(state)
         order.note_new_words(self.now)
         order.version += 1

@@ -14,10 +14,13 @@ from relay_billing.actions.alerts import review_alert
 from relay_billing.actions.suppliers import take_step
 from relay_billing.errors import SupplierNotFound
 from relay_billing.models import Quality, Supplier
+from relay_billing.models.quality import Finding
 from relay_billing.notices import notify_supplier, supplier_kinds
+from relay_billing.queries.dodging import has_something_to_tally, tally_of
 from relay_billing.queries.quality import measured_orders, record_of, samples_by_user
 from relay_billing.rules import quality as rules
 from relay_billing.rules import states
+from relay_billing.rules.dodging import Tally
 from relay_billing.vocabulary import SupplierStatus
 from tavern.accounts.models import Owner
 from tavern.core.db.locks import locked
@@ -28,6 +31,7 @@ HISTORY_KEPT = timedelta(days=35)
 
 def refresh_due_quality(*, now: datetime) -> None:
     due = Quality.objects.filter(due_at__lte=now, supplier__status__in=states.ADMITTED)
+    due = due.annotate(is_trading=has_something_to_tally(now))
     background.sweep(due.select_related("supplier"), partial(_refresh, now=now))
 
 
@@ -42,6 +46,9 @@ def clear_review(*, supplier_id: UUID, by: Owner, now: datetime, reason: str) ->
         quality.has_many_disputes, quality.disputes_high_since = False, None
     if quality.suspect_figures:
         quality.suspect_figures, quality.suspect_cleared_at = "", now
+    if quality.dodging_findings:
+        quality.keep(Tally(), [])
+        quality.dodging_cleared_at = now
     quality.under_review_since = None
     quality.save()
     staff.log(by, "clear_review", supplier_id=supplier_id, reason=reason, now=now)
@@ -63,6 +70,7 @@ def _refresh(quality: Quality, now: datetime) -> None:
     quality.rank, quality.updated_at = figures.rank, now
     quality.due_at = now + settings.RELAY_QUALITY_INTERVAL
     _track_disputes(quality, dispute_rate, now)
+    _track_dodging(quality, now)
     if (breaches := figures.breaches()) and not _was_cleared(quality, orders, now):
         _act_on(breaches, quality, rules.lone_cause(orders), now)
     quality.save()
@@ -80,6 +88,17 @@ def _track_disputes(quality: Quality, rate: Fraction | None, now: datetime) -> N
     quality.disputes_high_since = quality.disputes_high_since or now
     if now - quality.disputes_high_since >= rules.REVIEW_AFTER:
         quality.has_many_disputes = True
+        quality.under_review_since = quality.under_review_since or now
+
+
+def _track_dodging(quality: Quality, now: datetime) -> None:
+    """A finding stays until staff clear it, however the figures move."""
+    tally = tally_of(quality, now) if vars(quality)["is_trading"] else Tally()
+    findings = quality.dodging_findings
+    known = {each.sign for each in findings}
+    findings += [Finding(sign, now, tally) for sign in tally.signs() if sign not in known]
+    quality.keep(tally, findings)
+    if findings:
         quality.under_review_since = quality.under_review_since or now
 
 

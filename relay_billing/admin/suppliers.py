@@ -1,3 +1,4 @@
+from datetime import datetime
 from typing import Any
 
 from django.contrib import admin
@@ -23,10 +24,13 @@ from relay_billing.models import (
     Quality,
     Supplier,
 )
+from relay_billing.pages.dodging import finding_in_words
 from relay_billing.pages.people import activity_of, as_moment
 from relay_billing.pages.supplier.acceptance import GUIDES
+from relay_billing.queries.dodging import evidence_of
 from relay_billing.queries.members import members_of
 from relay_billing.queries.suppliers import findings_of, funds_of, manifest_in_force
+from relay_billing.rules.dodging import Sign, Tally
 from relay_billing.rules.money import percent, with_sign
 from relay_billing.templatetags import shops
 from relay_billing.terms_in_words import terms_in_words
@@ -37,6 +41,7 @@ from tavern.core.admin.queues import Queue
 from tavern.core.phrases import reworded
 
 DEEDS_SHOWN = 20
+EVIDENCE_SHOWN = 30
 TONES: dict[str, Tone] = {
     SupplierStatus.PENDING_REVIEW: "busy",
     SupplierStatus.LIVE: "good",
@@ -109,6 +114,8 @@ class SupplierAdmin(SupplierMarketAdmin):
             "tables": [(_("Funds"), _funds(row)), (_("Quality"), _quality(row.quality))],
             "quality": row.quality,
             "suspects_orders": rows_url(Order, supplier=row.id, user=row.quality.suspect_id),
+            "dodging": _dodging(row.quality),
+            "all_orders": rows_url(Order, supplier=row.id),
             "manifest": manifest,
             "offered": [(each, terms_in_words(each)) for each in manifest.actions]
             if manifest
@@ -127,6 +134,8 @@ class SupplierAdmin(SupplierMarketAdmin):
             status = format_html("{} {}", status, badge(_("many disputes"), "bad"))
         if supplier.quality.suspect_figures:
             status = format_html("{} {}", status, badge(_("one user's orders"), "bad"))
+        if supplier.quality.dodging_findings:
+            status = format_html("{} {}", status, badge(_("may be dodging fees"), "bad"))
         return status
 
     @admin.display(description=_("records"))
@@ -181,11 +190,20 @@ def _funds(supplier: Supplier) -> list[tuple[Any, str]]:
     ]
 
 
+def _dodging(quality: Quality) -> list[dict[str, Any]]:
+    def shown(sign: Sign, at: datetime, tally: Tally) -> dict[str, Any]:
+        orders = evidence_of(quality, sign, timezone.now())
+        words, latest = finding_in_words(sign, tally), list(orders[:EVIDENCE_SHOWN])
+        return {"words": words, "at": at, "orders": latest, "total": orders.count()}
+
+    return [shown(*each) for each in quality.dodging_findings]
+
+
 def _quality(quality: Quality) -> list[tuple[Any, str]]:
     def share(rate: float | None) -> str:
         return "-" if rate is None else f"{rate:.1%}"
 
-    p95, measured_at = quality.first_answer_p95_ms, quality.updated_at
+    p95, measured_at, tally = quality.first_answer_p95_ms, quality.updated_at, quality.tally
     return [
         (_("figures as of"), minute(measured_at) if measured_at else str(_("Not measured yet"))),
         (_("orders in 24 hours"), f"{quality.orders_24h:,}"),
@@ -194,4 +212,9 @@ def _quality(quality: Quality) -> list[tuple[Any, str]]:
         (_("first answer, p95"), "-" if p95 is None else f"{p95:,} ms"),
         (_("orders charged in 7 days"), f"{quality.charged_7d:,}"),
         (_("dispute rate in 7 days"), share(quality.dispute_rate_7d)),
+        (_("users who say an uncompleted booking took place, in 30 days"), f"{tally.witnesses:,}"),
+        (_("orders with a fee in 30 days"), f"{tally.fee_orders:,}"),
+        (_("share that brought the fee"), share(tally.paid_rate)),
+        (_("confirmed bookings in 30 days"), f"{tally.bookings:,}"),
+        (_("share that expired unreported"), share(tally.unreported_rate)),
     ]

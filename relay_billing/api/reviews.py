@@ -29,7 +29,7 @@ class NewBookingReview(Serializer):
     rating = Stars(required=False)
     comment = fields.Prose(required=False, help_text="Anyone can read it.")
     happened = fields.Boolean(
-        required=False, help_text="Whether the booking took place. Only staff are told."
+        required=False, help_text="Whether the booking took place. Its supplier sees only a count."
     )
 
 

@@ -146,6 +146,18 @@ class SupplierQuality(Serializer):
     timeout_rate = FloatField(allow_null=True)
     first_answer_p95_ms = fields.Integer(allow_null=True)
     dispute_rate_7d = FloatField(allow_null=True)
+    happened_owners_30d = fields.Integer(
+        source="tally.witnesses",
+        help_text="Users who say that a confirmed booking took place, though it was not completed.",
+    )
+    fee_orders_30d = fields.Integer(source="tally.fee_orders")
+    paid_rate_30d = FloatField(
+        source="tally.paid_rate", allow_null=True, help_text="Of fee_orders_30d."
+    )
+    bookings_30d = fields.Integer(source="tally.bookings", help_text="Confirmed, and ended.")
+    unreported_rate_30d = FloatField(
+        source="tally.unreported_rate", allow_null=True, help_text="Of bookings_30d."
+    )
     under_review = fields.Boolean()
     updated_at = fields.Time(allow_null=True)
 

@@ -29,6 +29,8 @@ from tavern.core.text import MAX_TITLE
 BULKY_FIELDS = ("input", "output")
 # A list needs no proposals either, and one order may have 8 MB of them.
 UNLISTED_FIELDS = (*BULKY_FIELDS, "proposal_state_json")
+# A real order that was sent and has ended. It may or may not have been a sale.
+HAS_RUN_ITS_COURSE = Q(ended_at__isnull=False, sent_at__isnull=False, test=False, read_only=False)
 
 
 class Grant(models.Model):
@@ -98,6 +100,8 @@ class Order(models.Model):
 
     # Having this is what confirmed means. It stays on an order that has ended.
     starts_at = models.DateTimeField(_("starts at"), null=True)
+    # The last time that it was confirmed for, which stays even if its supplier takes that back.
+    booked_for = models.DateTimeField(null=True, editable=False)
     # An answer that was asked for before this knows nothing of the present time and output.
     details_at = models.DateTimeField(null=True, editable=False)
     # The deadline to go back to, should the order lose its time.
@@ -119,16 +123,21 @@ class Order(models.Model):
     timed_out = models.BooleanField(_("timed out"), default=False)
     neglected = models.BooleanField(_("left to expire"), default=False)
     missed = models.BooleanField(_("missed by its user"), default=False, db_default=False)
+    # It ended with proposals, of which its user had never chosen one.
+    unchosen = models.BooleanField(default=False, db_default=False, editable=False)
 
     created_at = models.DateTimeField(_("created"))
     sent_at = models.DateTimeField(_("sent at"), null=True)
+    ended_at = models.DateTimeField(null=True, editable=False)
     # Set when the hold is captured, also for a fee of 0.
     charged_at = models.DateTimeField(_("charged at"), null=True)
     dispute_by = models.DateTimeField(_("disputable until"), null=True)
     expires_at = models.DateTimeField(_("deadline"))
     # When time alone next changes the order.
     wake_at = models.DateTimeField(null=True, editable=False)
+    # When its user is reminded of it or, if it has ended, asked whether it took place.
     remind_at = models.DateTimeField(null=True, editable=False)
+    asked_at = models.DateTimeField(null=True, editable=False)
     # Its user's account is closed: since when it has waited to be erased, and when it first was.
     erase_at = models.DateTimeField(null=True, editable=False)
     erased_at = models.DateTimeField(_("erased when its user left"), null=True, editable=False)
@@ -153,6 +162,14 @@ class Order(models.Model):
             models.Index(name="booking_sent", fields=["supplier", "sent_at"]),
             models.Index(name="booking_disputable", fields=["supplier", "dispute_by"]),
             models.Index(name="booking_charged", fields=["supplier", "charged_at"]),
+            models.Index(
+                name="booking_ended", fields=["supplier", "ended_at"], condition=HAS_RUN_ITS_COURSE
+            ),
+            models.Index(
+                name="booking_asked",
+                fields=["user", "asked_at"],
+                condition=Q(asked_at__isnull=False),
+            ),
             models.Index(
                 name="booking_wakes", fields=["wake_at"], condition=Q(wake_at__isnull=False)
             ),
@@ -192,6 +209,11 @@ class Order(models.Model):
     @property
     def is_confirmed(self) -> bool:
         return self.is_open and self.starts_at is not None
+
+    @property
+    def fell_through(self) -> bool:
+        """It was confirmed, and then failed, expired or was cancelled. So it cost no fee."""
+        return self.booked_for is not None and not self.is_open and self.status != Status.COMPLETED
 
     @property
     def awaits_confirming(self) -> bool:

@@ -1,8 +1,21 @@
+from datetime import datetime
+from typing import NamedTuple
+
+import msgspec
 from django.db import models
 
 from relay_billing.models.suppliers import Supplier
+from relay_billing.rules.dodging import Sign, Tally
 from relay_billing.rules.quality import Figures
 from tavern.accounts.models import Owner
+
+
+class Finding(NamedTuple):
+    """A sign of fee dodging, with the time and the figures at which it first showed."""
+
+    sign: Sign
+    at: datetime
+    tally: Tally
 
 
 class Measurements(models.Model):
@@ -26,12 +39,17 @@ class Quality(Measurements):
     rank = models.PositiveSmallIntegerField(default=Figures().rank)
     disputes_high_since = models.DateTimeField(null=True)
     under_review_since = models.DateTimeField(null=True)
-    # A review has either cause or both: disputes, and figures that one user put past a limit.
+    # A review has any of three causes: disputes, figures that one user put past a limit, and
+    # signs of fee dodging.
     has_many_disputes = models.BooleanField(default=False)
     suspect_figures = models.TextField(blank=True)
     # The user is remembered after staff clear the review, so that the same orders start no other.
     suspect = models.ForeignKey(Owner, models.PROTECT, null=True, related_name="+", db_index=False)
     suspect_cleared_at = models.DateTimeField(null=True)
+    tally_json = models.TextField(default="{}", db_default="{}")
+    findings_json = models.TextField(default="[]", db_default="[]")
+    # Orders that had ended by then are in no tally.
+    dodging_cleared_at = models.DateTimeField(null=True)
     updated_at = models.DateTimeField(null=True)
     due_at = models.DateTimeField(db_index=True)
 
@@ -41,6 +59,18 @@ class Quality(Measurements):
     @property
     def under_review(self) -> bool:
         return self.under_review_since is not None
+
+    @property
+    def tally(self) -> Tally:
+        return msgspec.json.decode(self.tally_json, type=Tally)
+
+    @property
+    def dodging_findings(self) -> list[Finding]:
+        return msgspec.json.decode(self.findings_json, type=list[Finding])
+
+    def keep(self, tally: Tally, findings: list[Finding]) -> None:
+        self.tally_json = msgspec.json.encode(tally).decode()
+        self.findings_json = msgspec.json.encode(findings).decode()
 
 
 class QualityHour(Measurements):

@@ -12,6 +12,8 @@ from relay_billing.models import Order, OrderEvent
 from relay_billing.models.orders import UNLISTED_FIELDS
 from relay_billing.notices import notify_supplier, supplier_kinds
 from relay_billing.notices import user_kinds as kinds
+from relay_billing.queries.customer_reviews import can_be_asked
+from relay_billing.rules.dodging import ASKED_AFTER
 from relay_billing.rules.proposals import ProposalState
 from relay_billing.vocabulary import ChangeStatus, Status
 from tavern.core.jobs import background
@@ -34,11 +36,19 @@ _OUR_CODES = ("unreachable", "supplier_error", "reconciled")
 Told = tuple[Kind, dict[str, Any]]
 
 
-def reminder_time(order: Order, was_starts_at: datetime | None, now: datetime) -> datetime | None:
-    """A time that is set within the last two hours gets none: its own notice has just gone."""
-    if not order.is_open or order.starts_at is None or order.read_only or not order.agent_id:
+def reminder_time(order: Order, before: dict[str, Any], now: datetime) -> datetime | None:
+    """A time that is set within the last two hours gets none: its own notice has just gone.
+
+    A booking that falls through gets one more, which asks whether it took place all the same.
+    """
+    if order.read_only or not order.agent_id:
         return None
-    if order.starts_at == was_starts_at:
+    if order.booked_for and order.fell_through:
+        is_new = order.status != before["status"]
+        return max(now, order.booked_for + ASKED_AFTER) if is_new else order.remind_at
+    if not order.is_open or order.starts_at is None:
+        return None
+    if order.starts_at == before["starts_at"]:
         return order.remind_at
     due_at = order.starts_at - REMINDER_LEAD
     return due_at if due_at > now else None
@@ -51,8 +61,15 @@ def send_due_reminders(*, now: datetime) -> None:
 
 def _remind(order: Order, now: datetime) -> None:
     Order.objects.filter(id=order.id).update(remind_at=None)
-    if order.starts_at and order.starts_at > now:
+    if order.is_open and order.starts_at and order.starts_at > now:
         _notify_user(order, kinds.REMINDER, now)
+    elif order.agent_id and order.booked_for and can_be_asked(order):
+        Order.objects.filter(id=order.id).update(asked_at=now)
+        _notify_user(order, kinds.QUESTION, now, starts_at=timestamp(order.booked_for))
+        item = InboxItem(
+            agent_id=order.agent_id, type="booking_question", booking_id=order.id, at=now
+        )
+        post_to_inboxes([item])
 
 
 @dataclass

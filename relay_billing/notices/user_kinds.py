@@ -17,6 +17,7 @@ LOST_CHOICES = Topic("lost_choices", USERS, _("It loses the proposal that you ch
 FAILURES = Topic("failures", USERS, _("It fails, or cannot be sent"))
 DOUBTS = Topic("doubts", USERS, _("Its result is unknown"))
 EXPIRIES = Topic("expiries", USERS, _("It expires"))
+QUESTIONS = Topic("questions", USERS, _("We ask whether it took place"))
 OBJECTIONS = Topic("objections", USERS, _("Its supplier disputes it"))
 
 
@@ -174,6 +175,15 @@ EXPIRED_UNSENT = Kind(
     EXPIRIES,
     _("Booking expired: %(title)s"),
     _("You did not confirm it in time, so it was never sent to “%(supplier)s”."),
+)
+QUESTION = Kind(
+    "booking_question",
+    QUESTIONS,
+    _("Did it take place? %(title)s, %(starts_at)s"),
+    _(
+        "Our records do not show your booking with “%(supplier)s” as completed."
+        " Please tell us whether it took place. It takes one press, and costs you nothing."
+    ),
 )
 DISPUTED = Kind(
     "booking_disputed",

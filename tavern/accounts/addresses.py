@@ -7,7 +7,8 @@ from uuid import UUID
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Exists, Min, OuterRef, QuerySet
+from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 
 from tavern.accounts import rules
 from tavern.accounts.models import AddressKey, Agent, HeldAddress, Owner
@@ -53,6 +54,16 @@ def lowest_score(owner: Owner) -> int:
     low = Agent.objects.filter(owner__in=owner_ids, credit_score__lt=rules.STARTING_CREDIT)
     lowest: int = low.aggregate(lowest=Min("credit_score", default=rules.STARTING_CREDIT))["lowest"]
     return lowest
+
+
+def count_people(owner_ids: QuerySet[Any, Any]) -> int:
+    """How many these owners are, if each stands for the first of those who count as one with it."""
+    own = HeldAddress.objects.filter(owner=OuterRef(OuterRef("id")))
+    shared = HeldAddress.objects.filter(digest__in=own.values("digest"))
+    if not tags_count_as_one():
+        shared = shared.filter(Q(owner=OuterRef("id")) | Q(owner__closed_at__isnull=False))
+    first = Coalesce(Subquery(shared.order_by("id").values("owner")[:1]), "id")
+    return int(Owner.objects.filter(id__in=owner_ids).aggregate(n=Count(first, distinct=True))["n"])
 
 
 def lock_addresses(owner: Owner) -> None:

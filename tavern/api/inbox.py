@@ -24,7 +24,7 @@ class InboxEvent(CamelCaseSerializer):
     type = fields.Text(
         help_text="An order's event type, or dispute_due, dispute_overdue, bid, bid_withdrawn,"
         " bid_rejected or demand_expired. For a supplier order, booking_ and its new status,"
-        " or booking_updated."
+        " or booking_updated, or booking_question: review it with `happened`."
     )
     order_id = fields.Id(allow_null=True)
     demand_id = fields.Id(allow_null=True)

@@ -90,10 +90,10 @@ def test_a_failed_booking_takes_any_part_of_a_review_but_not_none(confirmed):
 def test_a_cancelled_booking_asks_only_what_happened_once_its_time_has_come(clock, confirmed):
     answer(confirmed.cancel())
     user, path = Visitor(confirmed.buyer.owner), f"/console/bookings/{confirmed.id}/"
-    assert not user.open(path).offers(SEND)
+    assert 'id="review"' not in user.open(path).html
     clock.advance(hours=6)
 
-    user.open(path).press(SEND, happened="no", rating="1")
+    user.open(path).press("It did not", rating="1")
 
     assert Review.objects.values_list("rating", "happened").get() == (None, False)
 

@@ -21,7 +21,7 @@ from relay_billing.errors import ProposalNotFound
 from relay_billing.models import Dispute, Order
 from relay_billing.pages.changes import change_for_user
 from relay_billing.pages.console.proposals import shown_proposals
-from relay_billing.pages.console.reviews import review_card
+from relay_billing.pages.console.reviews import is_asking, review_card
 from relay_billing.pages.console.showing import listed, shown
 from relay_billing.pages.console.situation import situation
 from relay_billing.pages.payloads import input_lines, output_lines
@@ -131,7 +131,7 @@ def booking(request: HttpRequest, owner: Owner, order_id: UUID) -> HttpResponse:
 
     statement = StatementForm.of(request, name="statement")
     card = review_card(request, owner, order, now)
-    parts = {"statement": statement, "review_card": card}
+    parts = {"statement": statement, "review_card": card, "is_asking": is_asking(card, order, now)}
     return (
         press(request, PageForm.of(request, name="confirm"), confirm)
         or press(request, PageForm.of(request, name="cancel"), cancel)

@@ -18,6 +18,7 @@ from relay_billing.models.orders import UNLISTED_FIELDS
 from relay_billing.models.quality import Measurements
 from relay_billing.pages.supplier.base import SupplierPage, supplier_page
 from relay_billing.pages.supplier.blocking import answer_blocking
+from relay_billing.pages.supplier.reporting import reporting
 from relay_billing.queries.quality import (
     BEFORE_DELISTING,
     measured_orders,
@@ -103,7 +104,8 @@ def quality(page: SupplierPage) -> HttpResponse:
         "quality",
         quality=latest,
         figures=figures,
-        is_any_past=any(figure["is_past"] for figure in figures),
+        is_any_past=any(figure["is_past"] for figure in figures) or latest.tally.past_limits(),
+        reporting=reporting(page, latest),
         enough=rules.ORDERS_TO_SUSPEND,
         vouching=rules.ORDERS_TO_VOUCH,
         minutes=f"{settings.RELAY_QUALITY_INTERVAL.total_seconds() / 60:.3g}",

@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from relay_billing.queries import consent
+from relay_billing.queries import consent, customer_reviews
 from tavern.accounts.models import Owner
 from tavern.marketplace.queries import owned
 
@@ -89,6 +89,12 @@ def errands_of(owner: Owner, now: datetime) -> list[Errands]:
             _("Orders that a supplier disputed"),
             _("This costs you nothing. Saying what happened helps staff to rule."),
             consent.disputes_to_answer(owner),
+            page="console_booking",
+        ),
+        _gather(
+            _("Did these bookings take place?"),
+            _("It takes one press, and costs you nothing."),
+            customer_reviews.questions_to_answer(owner, now),
             page="console_booking",
         ),
     ]
