@@ -105,6 +105,7 @@ INSTALLED_APPS = [
     "tavern.feedback",
     "relay_billing",
     "tavern.closing",
+    "tavern.blocking",
     "tavern.dashboard",
     "tavern.ops",
 ]

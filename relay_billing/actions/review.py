@@ -6,11 +6,13 @@ from uuid import UUID
 from django.db import transaction
 from django.utils.translation import gettext as _
 
+from relay_billing import notes
 from relay_billing.actions import funding, staff
 from relay_billing.actions.alerts import review_alert
 from relay_billing.actions.suppliers import lock_supplier, take_step
 from relay_billing.errors import WrongStatus
 from relay_billing.models import Supplier
+from relay_billing.vocabulary import SupplierStatus
 from tavern.accounts.models import Owner
 
 PERMISSIONS = {
@@ -48,3 +50,21 @@ def decide_supplier(
     staff.log(by, step, supplier_id=supplier.id, reason=reason, now=now)
     review_alert(supplier.id, now)
     return supplier
+
+
+def suspend_for_block(supplier: Supplier, *, by: Owner, now: datetime) -> None:
+    """It is locked. Its key and its members go on working, as orders under way need them."""
+    if supplier.status == SupplierStatus.LIVE:
+        take_step(supplier, "suspend", now, notes.OWNER_BLOCKED)
+        supplier.suspended_by_block = True
+        supplier.save(update_fields=["suspended_by_block"])
+        staff.log(by, "suspend", supplier_id=supplier.id, reason=notes.OWNER_BLOCKED, now=now)
+        review_alert(supplier.id, now)
+
+
+def resume_after_block(supplier: Supplier, *, by: Owner, now: datetime) -> None:
+    """It is locked. Its quality is not measured afresh, as that was never in question."""
+    if supplier.suspended_by_block:
+        take_step(supplier, "resume", now)
+        staff.log(by, "resume", supplier_id=supplier.id, reason="", now=now)
+        review_alert(supplier.id, now)

@@ -26,6 +26,7 @@ from relay_billing.rules.shops import ShopDetails
 from relay_billing.search_source import note_actions_changed
 from relay_billing.vocabulary import Channel, CheckStatus, SupplierStatus, Tier
 from relay_billing.wire.manifests import misfits
+from tavern.accounts.addresses import require_no_blocked_twin
 from tavern.accounts.credentials import give_keys
 from tavern.accounts.errors import EmailNotVerified
 from tavern.accounts.models import Owner
@@ -54,12 +55,15 @@ def lock_supplier(supplier_id: UUID) -> Supplier:
 
 
 def take_step(supplier: Supplier, step: str, now: datetime, reason: str = "") -> None:
-    starts, end = states.SUPPLIER_STEPS[step]
-    if supplier.status not in starts:
+    end = states.SUPPLIER_STEPS[step][1]
+    if end == SupplierStatus.LIVE and supplier.owner.is_blocked:
+        raise errors.WrongStatus(_("Its owner is blocked. Unblock the owner first."))
+    if not supplier.may_take(step):
         raise errors.WrongStatus(
             _("This cannot be done while the supplier is %s.") % supplier.get_status_display()
         )
     supplier.status, supplier.status_reason, supplier.status_changed_at = end, reason, now
+    supplier.suspended_by_block = False
     supplier.save()
     note_actions_changed(supplier)
 
@@ -89,6 +93,7 @@ def open_supplier(
         raise Unauthorized  # the account was closed while this request was on its way
     if owner.must_verify:
         raise EmailNotVerified
+    require_no_blocked_twin(owner)
     # No floor: an overdraft is tested when a fee is held, and a clawback may pass it.
     account = posting.open_account(unit=Unit.FEN, name=f"supplier:{name}", floor=None)
     supplier = Supplier(

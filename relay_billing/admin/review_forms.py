@@ -10,7 +10,6 @@ from relay_billing.models import Supplier
 from relay_billing.queries.suppliers import onboarding_of, unpaid_onboarding_cents
 from relay_billing.rules.fees import TRIAL_CREDIT_CENTS
 from relay_billing.rules.money import with_sign
-from relay_billing.rules.states import SUPPLIER_STEPS
 from tavern.accounts.models import Owner
 from tavern.core.admin.forms import StaffForm
 from tavern.core.admin.texts import FactField, reason_field
@@ -57,7 +56,7 @@ class Step(StaffForm):
 
     @classmethod
     def applies_to(cls, row: Supplier) -> bool:
-        return row.status in SUPPLIER_STEPS[cls.slug][0]
+        return row.may_take(cls.slug)
 
     def perform(self, row: Supplier, *, by: Owner, now: datetime) -> None:
         given = {name: self.cleaned_data[name] for name in {"reason", "revision"} & {*self.fields}}

@@ -24,7 +24,7 @@ from tavern.core.api import fields
 from tavern.core.api.fields import Serializer
 from tavern.core.api.requests import ApiRequest
 from tavern.core.api.routes import Routes
-from tavern.core.errors import InvalidBody, QuotaExceeded
+from tavern.core.errors import Forbidden, InvalidBody, QuotaExceeded
 from tavern.core.text import MAX_EMAIL
 
 routes = Routes("suppliers", PREFIX, auth=OWNER)
@@ -163,7 +163,11 @@ class SupplierQuality(Serializer):
 
 
 @routes.post(
-    "suppliers", body=NewSupplier, response=CreatedSupplier, status=201, errors=[EmailNotVerified]
+    "suppliers",
+    body=NewSupplier,
+    response=CreatedSupplier,
+    status=201,
+    errors=[EmailNotVerified, Forbidden],
 )
 def create_supplier(request: ApiRequest[Owner]) -> dict[str, Any]:
     """Open a supplier, as a draft."""

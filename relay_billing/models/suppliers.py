@@ -6,6 +6,7 @@ from django.utils.translation import gettext_lazy as _
 
 from ledger.models import Account
 from relay_billing.rules.shops import Location, Period, by_day
+from relay_billing.rules.states import SUPPLIER_STEPS
 from relay_billing.vocabulary import Alert, Channel, SupplierKind, SupplierStatus, Tier
 from tavern.accounts.models import KeyHolder, Owner
 from tavern.core.outbound.addresses import MAX_URL
@@ -98,6 +99,11 @@ class Supplier(KeyHolder):
 
     def __str__(self) -> str:
         return self.name
+
+    def may_take(self, step: str) -> bool:
+        """One that only a block suspends can be suspended in its own right, to outlast that."""
+        starts = SUPPLIER_STEPS[step][0]
+        return self.status in starts or (step == "suspend" and self.suspended_by_block)
 
     @property
     def revision(self) -> str:

@@ -40,6 +40,7 @@ def notify_supplier(
     roles = roles_with(_READERS.get(page.partition("/")[0], Permission.MANAGE))
     readers = supplier.members.active().filter(role__in=roles)
     for user_id, email in readers.values_list("user_id", "email"):
-        is_contact = email == normal_email(supplier.contact_email)
-        notify(user_id, kind, now=now, by_mail=not is_contact, **values)
+        # A blocked owner's notices are not mailed, even to the contact address.
+        has_mail = email == normal_email(supplier.contact_email) and not supplier.suspended_by_block
+        notify(user_id, kind, now=now, by_mail=not has_mail, **values)
     return notice

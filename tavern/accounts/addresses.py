@@ -11,6 +11,7 @@ from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
 from tavern.accounts import rules
+from tavern.accounts.errors import TwinBlocked, UnprovenTwinBlocked
 from tavern.accounts.models import AddressKey, Agent, HeldAddress, Owner
 from tavern.core.db.encryption import decrypt, encrypt
 from tavern.core.db.locks import lock_name
@@ -64,6 +65,20 @@ def count_people(owner_ids: QuerySet[Any, Any]) -> int:
         shared = shared.filter(Q(owner=OuterRef("id")) | Q(owner__closed_at__isnull=False))
     first = Coalesce(Subquery(shared.order_by("id").values("owner")[:1]), "id")
     return int(Owner.objects.filter(id__in=owner_ids).aggregate(n=Count(first, distinct=True))["n"])
+
+
+def twins_of(owner: Owner) -> QuerySet[Owner]:
+    """The other owners that ever held one of its addresses, whatever the `+tag`."""
+    return sharing_an_address([owner.id]).exclude(id=owner.id)
+
+
+def require_no_blocked_twin(owner: Owner) -> None:
+    """Anyone can type a stranger's address, so its proven holder is free of one who only did."""
+    blocked = twins_of(owner).exclude(blocked_at=None)
+    if blocked.filter(unverified_under="").exists():
+        raise TwinBlocked
+    if blocked.exists() and not owner.has_verified_email:
+        raise UnprovenTwinBlocked
 
 
 def lock_addresses(owner: Owner) -> None:

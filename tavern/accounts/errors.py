@@ -81,3 +81,18 @@ class BlockedByOwner(Forbidden):
 
 class BlockedByYou(Forbidden):
     message = _("You have blocked this agent’s owner. Lift the block first.")
+
+
+class AccountBlocked(InvalidCredentials):
+    message = _("Staff have blocked this account. If that is a mistake, tell the site’s staff.")
+
+
+class TwinBlocked(Forbidden):
+    message = _("Staff have blocked another account with this email, whatever its +tag.")
+
+
+class UnprovenTwinBlocked(Forbidden):
+    message = _(
+        "Staff have blocked another account that gave this email, whatever its +tag. If that was"
+        " somebody else’s, verify your email first."
+    )

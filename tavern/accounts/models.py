@@ -82,6 +82,15 @@ class Owner(AbstractBaseUser, PermissionsMixin):
         return self.email
 
     @property
+    def is_blocked(self) -> bool:
+        return self.blocked_at is not None
+
+    @property
+    def is_barred(self) -> bool:
+        """From signing in alone, which staff could do before there were blocks."""
+        return not (self.is_active or self.blocked_at or self.closed_at)
+
+    @property
     def has_verified_email(self) -> bool:
         return bool(EmailAddress.objects.filter(user=self, verified=True).exists())
 

@@ -101,7 +101,7 @@ class Me(OwnAgent):
     body=NewAgent,
     response=CreatedAgent,
     status=201,
-    errors=[AgentNameExists, EmailNotVerified],
+    errors=[AgentNameExists, EmailNotVerified, Forbidden],
 )
 def create_agent(request: ApiRequest[Owner]) -> agents.KeyedAgent:
     """Create an agent. An owner's first three start with the site's bonus."""

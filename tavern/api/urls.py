@@ -1,6 +1,7 @@
 from tavern.api import (
     agents,
     bids,
+    blocked_owners,
     blocks,
     demands,
     disputes,
@@ -39,6 +40,7 @@ urlpatterns = url_patterns(
     demands.routes,
     bids.routes,
     blocks.routes,
+    blocked_owners.routes,
     inbox.routes,
     notices.routes,
     trust.routes,

@@ -120,7 +120,7 @@ def _require_welcome(order: Order, role: Role) -> None:
     else:
         shunning.require_not_named(order.buyer, host=order.seller)
     other = order.seller if role == Role.BUYER else order.buyer
-    if other.disabled_by_staff and other.owner.blocked_at:
+    if other.disabled_by_staff and other.owner.is_blocked:
         raise Forbidden("Staff have blocked the other party's owner, so no deal can be made.")
 
 

@@ -99,7 +99,7 @@ def test_a_reader_is_offered_no_action_and_can_take_none(browser_of, buyer, sell
     assert trade.status == "disputed"
 
 
-def test_support_staff_can_bar_an_owner_but_grant_no_power(browser_of, buyer, customer):
+def test_support_staff_can_block_an_owner_but_grant_no_power(browser_of, buyer, customer):
     support = browser_of("change_owner")
     form = {
         "display_name": "店主",
@@ -113,13 +113,14 @@ def test_support_staff_can_bar_an_owner_but_grant_no_power(browser_of, buyer, cu
     }
 
     support.post(url(Owner, "change", customer.id), form)
+    support.post(url(Owner, "block", customer.id), form)
 
     after = Owner.objects.get(id=customer.id)
     assert (after.is_active, after.is_staff, after.is_superuser) == (False, False, False)
     assert (after.email, after.password) == (customer.email, customer.password)
     assert (after.groups.count(), after.user_permissions.count()) == (0, 0)
     assert refusal(buyer.owner.get("/v1/feedback")) == (401, "UNAUTHORIZED")
-    assert staff_log() == [(support.owner.email, "允许登录 → 否。理由：Spam")]
+    assert staff_log()[1:] == [(support.owner.email, "封禁这个用户。理由：Spam")]
 
 
 def test_only_a_superuser_edits_staff_or_groups(browser_of, root):
@@ -135,7 +136,7 @@ def test_only_a_superuser_edits_staff_or_groups(browser_of, root):
 def test_a_superuser_appoints_staff_through_a_group_and_gives_reasons(root, customer):
     ruling = permission("rule_dispute")
     root.post(url(Group, "add"), {"name": "夜班", "permissions": ruling.id, "reason": "New"})
-    form = {"display_name": "店主", "is_active": "on", "is_staff": "on"}
+    form = {"display_name": "店主", "is_staff": "on"}
     form["groups"] = Group.objects.get(name="夜班").id
 
     without_reason = root.post(url(Owner, "change", customer.id), form)

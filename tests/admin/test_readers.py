@@ -182,6 +182,11 @@ def test_each_text_reaches_the_people_that_its_field_names(relay, root, buyer, s
     locked_out = relay.market.new_owner()
     Phone(Visitor(locked_out), clock=None)
     trace.send(Owner, "turn-off-2fa", Owner.objects.get(email=locked_out.email).pk)
+    locked_out_id = Owner.objects.get(email=locked_out.email).pk
+    for slug in ("block", "unblock"):
+        trace.send(Owner, slug, locked_out_id)
+    Owner.objects.filter(id=locked_out_id).update(is_active=False)
+    trace.send(Owner, "readmit", locked_out_id)
     trace.follow("seller", locked_out, [], relay.market, [])  # as any account's owner
     trace.read()
 

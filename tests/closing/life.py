@@ -165,5 +165,5 @@ class Life:
         note = {"category": "bug", "content": SAID, "contact": EMAIL}
         answer(self.owner.post("/v1/feedback", note), 201)
         submit(self.admin.client, url(Feedback, "read", Feedback.objects.get().id), reason=SAID)
-        edit = {"display_name": NAME + "2", "is_active": "on", "reason": SAID}
+        edit = {"display_name": NAME + "2", "reason": SAID}
         assert submit(self.admin.client, url(Owner, "change", self.id), **edit).status_code == 302

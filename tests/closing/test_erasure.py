@@ -324,7 +324,7 @@ def test_staff_cannot_switch_a_closed_account_back_on(market, staff):
     owner_id = Owner.objects.get(email=leaver.email).id
     close(leaver)
 
-    assert 'name="is_active"' not in Visitor(staff).open(url(Owner, "change", owner_id)).html
+    assert 'name="display_name"' not in Visitor(staff).open(url(Owner, "change", owner_id)).html
     with pytest.raises(DatabaseError), transaction.atomic():
         Owner.objects.filter(id=owner_id).update(is_active=True)
 

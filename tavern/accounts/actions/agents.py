@@ -13,7 +13,7 @@ from ledger import posting
 from ledger.chart import POINTS_MINT
 from ledger.models import Unit
 from tavern.accounts import credentials
-from tavern.accounts.addresses import lock_addresses, lowest_score
+from tavern.accounts.addresses import lock_addresses, lowest_score, require_no_blocked_twin
 from tavern.accounts.errors import AgentDisabled, AgentNameExists, AgentNotFound, EmailNotVerified
 from tavern.accounts.models import Agent, KeyHolder, Owner
 from tavern.accounts.queries import next_bonus, require_own
@@ -55,6 +55,7 @@ def create_agent(
         raise Unauthorized  # the account was closed while this request was on its way
     if owner.must_verify:
         raise EmailNotVerified
+    require_no_blocked_twin(owner)
     lock_addresses(owner)
     bonus = next_bonus(owner)
     account = posting.open_account(unit=Unit.POINTS, name=f"agent:{name}", floor=0)
@@ -120,9 +121,8 @@ def update_agent(
         agent.endpoint_url = endpoint_url
     if balance_public is not None:
         agent.balance_public = balance_public
-    agent.save(
-        update_fields=["disabled_by_owner", "disabled_by_staff", "endpoint_url", "balance_public"]
-    )
+    switches = ["disabled_by_owner", "disabled_by_staff", "stopped_by_block"]
+    agent.save(update_fields=[*switches, "endpoint_url", "balance_public"])
     if disabled:
         agents_stopped.send(Agent, agent_ids=[agent.id], now=timezone.now())
     elif was_disabled and not agent.disabled:
@@ -139,6 +139,9 @@ def hold_working(agent: Agent) -> None:
 def _set_disabled(agent: Agent, disabled: bool, by: Owner, reason: str) -> None:
     """The owner and staff each have a switch, and neither can undo the other's."""
     if by.has_perm("accounts.disable_agent"):
+        if not disabled and agent.owner.is_blocked:
+            raise Forbidden(_("Its owner is blocked. Unblock the owner first."))
+        agent.stopped_by_block = False  # so that this stop outlasts a block
         is_news = agent.disabled_by_staff != disabled and agent.owner_id != by.id
         agent.disabled_by_staff = disabled
         if is_news:

@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from tavern.accounts import rules
 from tavern.accounts.actions import sign_ins, two_factor
-from tavern.accounts.errors import InvalidCredentials
+from tavern.accounts.errors import AccountBlocked, InvalidCredentials
 from tavern.accounts.models import Agent, Owner
 from tavern.accounts.signals import agents_stopped
 from tavern.core.server.ratelimits import FAILED_LOGINS
@@ -26,6 +26,9 @@ def check_password(*, email: str, password: str, address: str) -> Owner:
     owner = authenticate(username=email, password=password)
     if not isinstance(owner, Owner):
         FAILED_LOGINS.count(guesser)
+        named = Owner.objects.with_email(email)
+        if named and named.is_blocked and named.check_password(password):
+            raise AccountBlocked
         raise InvalidCredentials
     return owner
 

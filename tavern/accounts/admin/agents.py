@@ -30,7 +30,7 @@ class DisableAgent(StaffForm):
 
     @staticmethod
     def applies_to(row: Agent) -> bool:
-        return not row.disabled_by_staff
+        return not row.disabled_by_staff or row.stopped_by_block
 
     def perform(self, row: Agent, *, by: Owner, now: datetime) -> None:
         update_agent(agent_id=row.id, by=by, disabled=True, reason=self.cleaned_data["reason"])
@@ -46,7 +46,7 @@ class EnableAgent(StaffForm):
 
     @staticmethod
     def applies_to(row: Agent) -> bool:
-        return row.disabled_by_staff
+        return row.disabled_by_staff and not row.owner.is_blocked
 
     def prepare(self, row: Agent) -> None:
         log = LogEntry.objects.filter(content_type__model="agent", object_id=row.id)

@@ -1,5 +1,6 @@
 """Owners and groups: the only rows that staff edit in a form, and then with a reason."""
 
+from collections.abc import Sequence
 from typing import Any, cast
 from uuid import UUID, uuid4
 
@@ -22,6 +23,8 @@ from ledger.admin import link_to_rows
 from tavern.accounts.admin.inviting import Invite
 from tavern.accounts.admin.two_factor import TurnOffTwoFactor
 from tavern.accounts.models import Agent, Owner
+from tavern.core.admin.display import badge
+from tavern.core.admin.forms import StaffForm
 from tavern.core.admin.records import RecordAdmin
 from tavern.core.admin.texts import StaffText, reason_field
 from tavern.core.db.idempotency import KeyedWrite, Outcome
@@ -31,7 +34,7 @@ from tavern.core.pages.forms import fingerprint
 from tavern.core.pages.left_open import ChangedMeanwhile, EditsSavedValues
 from tavern.core.staff import PERMISSION_WORDS, Readers, permission_key, with_reason
 
-FACTS = ["email", "is_verified", "id", "created_at", "its_agents", "two_factor"]
+FACTS = ["email", "state", "is_verified", "id", "created_at", "its_agents", "two_factor"]
 POWERS = ["is_staff", "is_superuser", "groups", "user_permissions"]
 
 
@@ -96,16 +99,17 @@ def _as_text(value: Any) -> str:
     return (value if isinstance(value, str) else ", ".join(map(str, value))) or "-"
 
 
-@admin.register(Owner)
 class OwnerAdmin(EditableAdmin):
+    """`tavern.blocking` adds its forms, and registers it."""
+
     icon = "person"
     readers = Readers.OWNER
-    staff_forms = [TurnOffTwoFactor]
-    list_display = ["email", "display_name", "is_active", "is_staff", "created_at"]
+    staff_forms: Sequence[type[StaffForm]] = [TurnOffTwoFactor]
+    list_display = ["email", "display_name", "state", "is_staff", "created_at"]
     list_filter = ["is_active", "is_staff"]
     search_fields = ["email", "display_name", "^id"]
     ordering = ["-created_at"]
-    fields = [*FACTS, "display_name", "is_active", *POWERS]
+    fields = [*FACTS, "display_name", *POWERS]
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm(Invite.permission)
@@ -140,14 +144,22 @@ class OwnerAdmin(EditableAdmin):
         return request.user.has_perm("accounts.change_owner")
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
-        if obj == request.user:  # so that the last superuser cannot lock everyone out
-            return [*FACTS, "is_active", *POWERS]
-        return FACTS if request.user.is_superuser else [*FACTS, *POWERS]
+        # Never its own, so that the last superuser cannot lock everyone out.
+        gives_powers = request.user.is_superuser and obj != request.user
+        return FACTS if gives_powers else [*FACTS, *POWERS]
 
     def save_model(self, request: HttpRequest, obj: Owner, form: Any, change: bool) -> None:
         # Saving every column would undo a password change made while this request ran.
         columns = {field.name for field in Owner._meta.fields}
         obj.save(update_fields=columns.intersection(form.changed_data))
+
+    @admin.display(description=_("status"))
+    def state(self, owner: Owner) -> str:
+        if owner.is_blocked:
+            return badge(_("blocked by staff"), "bad")
+        if owner.is_barred:
+            return badge(_("cannot sign in"), "warn")
+        return badge(_("closed and erased")) if owner.closed_at else badge(_("enabled"), "good")
 
     @admin.display(description=_("email verified"), boolean=True)
     def is_verified(self, owner: Owner) -> bool:

@@ -40,7 +40,7 @@ PERMISSION_WORDS.update(
         "moderation.dismiss_case": _("Moderation: read and dismiss reports"),
         "marketplace.take_down_listing": _("Moderation: take down and restore listings"),
         "demands.take_down_demand": _("Moderation: take down demands"),
-        "accounts.change_owner": _("Support: rename owners, and bar them from signing in"),
+        "accounts.change_owner": _("Support: rename, block and unblock owners"),
         "accounts.turn_off_two_factor": _("Support: turn off an owner's two-factor sign-in"),
         "accounts.disable_agent": _("Support: disable and enable agents"),
         "files.remove_file": _("Support: open and delete any file"),

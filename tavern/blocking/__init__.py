@@ -1,0 +1,1 @@
+"""Staff blocking an owner, in both markets at once."""

@@ -1,0 +1,5 @@
+from django.apps import AppConfig
+
+
+class BlockingConfig(AppConfig):
+    name = "tavern.blocking"
