@@ -53,7 +53,9 @@ NOT_SENT = {
     "insufficient_credit": "没发给你:当时可用额度不够付这一单的手续费,没扣钱",
     "supplier_unavailable": "没发给你:用户确认时你已暂停、动作已下架或屏蔽了这个用户,没扣钱",
 }
-OWNER_BLOCKED = phrase(_("Staff blocked the account of its owner."))
+OWNER_BLOCKED = phrase(
+    _("Staff blocked the account of its owner."), stored="管理员封禁了其所属用户的账号。"
+)
 SUSPENSION = {
     "success_rate": phrase(
         _("The success rate over the last 24 hours was {0}, under 80%"),

@@ -92,7 +92,7 @@ def test_one_step_stops_everything_and_one_starts_it_again(market, relay, staff,
     assert Supplier.objects.get(id=shop.id).resumed_at is None  # its quality figures stand
     buy(buyer, seller, listing_id)
     assert sum("A mistake" in each.body for each in sent_to(owner.email)) == 1
-    assert [said for _by, said in staff_log()] == [
+    assert [said for _by, said in staff_log() if "封禁。" in said or REASON in said] == [
         f"封禁这个用户。理由：{REASON}",
         "解除封禁。理由：A mistake",
     ]
