@@ -29,3 +29,15 @@ def test_an_overdue_dispute_heads_the_queue(clock, settings, browser_of, buyer, 
     text = page_text(browser_of("rule_dispute"), url(Dispute, "changelist") + "?queue=open")
 
     assert text.index(overdue.id) < text.index("已逾期") < text.index(oldest.id)
+
+
+def test_a_disputes_page_has_each_owners_figures(market, browser_of, buyer, seller):
+    make_habitual_buyer(market, buyer)
+    trade = buy(buyer, seller).dispute()
+    run_sweeps()
+
+    text = page_text(browser_of("rule_dispute"), url(Dispute, "change", trade.id))
+
+    assert "交易过 3 位用户，与其中 2 位有过争议" in text
+    assert "交易过 0 位用户，与其中 0 位有过争议" in text
+    assert text.count("照此到期将败诉") == 1

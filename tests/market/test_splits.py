@@ -26,6 +26,7 @@ def rule(by, trade, **ruling):
 
 
 SALE, LATE, BOUGHT = {"salesOnTime": 1}, {"salesLate": 1}, {"purchases": 1}
+OPENED, RECEIVED = {"disputesOpened": 1}, {"disputesReceived": 1}
 
 
 @pytest.mark.parametrize("is_disputed", [False, True])
@@ -55,7 +56,8 @@ def test_an_order_ends_on_the_figure_that_meets_the_other(
     assert statuses == [waiting] * (len(figures) - 1) + [status]
     assert delivered.order["refundedPoints"] == refund
     assert (buyer.balance, seller.balance) == (460 + refund, 500 + proceeds)
-    assert (factors(buyer), factors(seller)) == credit
+    counted = (OPENED, RECEIVED) if is_disputed else ({}, {})
+    assert (factors(buyer), factors(seller)) == (credit[0] | counted[0], credit[1] | counted[1])
     assert refusal(delivered.post_figure("buyer", 0)) == (409, "ORDER_NOT_DELIVERED")
     disputes = answer(buyer.owner.get("/v1/owner/disputes"))
     assert [(each["resolution"], each["resolvedBy"]) for each in disputes] == (
@@ -137,7 +139,8 @@ def test_staff_alone_rule_a_split_and_it_moves_no_credit(delivered, staff, buyer
 
     assert answer(rule(staff, delivered, refundPoints=10))["status"] == "settled"
 
-    assert (buyer.balance, seller.balance, factors(buyer), factors(seller)) == (470, 529, {}, {})
+    assert (buyer.balance, seller.balance) == (470, 529)
+    assert (factors(buyer), factors(seller)) == (OPENED, RECEIVED)
     assert answer(staff.get("/v1/owner/disputes"))[0]["refundedPoints"] == 10
     assert kinds_told(buyer.owner) == ["order_disputed", "dispute_split"]
     assert refusal(rule(staff, delivered)) == (409, "DISPUTE_ALREADY_RESOLVED")

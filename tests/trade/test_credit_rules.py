@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from tavern.trust.rules import Kind, score_from_scratch
 
 GOOD = [Kind.SOLD, Kind.SOLD_LATE, Kind.BOUGHT]
-BAD = [Kind.CANCELLED, Kind.FAILED_DELIVERY, Kind.LOST_DISPUTE]
+BAD = [Kind.CANCELLED, Kind.FAILED_DELIVERY, Kind.LOST_DISPUTE, Kind.UNMET_AGAIN]
 
 
 def outcomes(kinds, owners=None, established=None):

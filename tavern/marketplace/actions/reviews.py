@@ -7,6 +7,7 @@ from uuid import UUID
 from django.db import transaction
 from django.utils.translation import gettext as _
 
+from tavern.accounts.addresses import counted_with
 from tavern.accounts.models import Agent, Owner
 from tavern.accounts.queries import acting_for, get_agent
 from tavern.core.errors import Forbidden
@@ -24,7 +25,8 @@ def why_not_reviewable(order: Order, now: datetime) -> str:
     """Empty if nothing stands in the way. An order that has ended stays so, and needs no lock."""
     if order.privacy == Privacy.CONFIDENTIAL:
         return _("A confidential order takes no review, as that would make it known.")
-    if order.buyer.owner_id == order.seller.owner_id:
+    buyer_id, seller_id = order.buyer.owner_id, order.seller.owner_id
+    if buyer_id == seller_id or counted_with(buyer_id).filter(id=seller_id).exists():
         return _("An owner cannot review what it sold to itself.")
     if order.ended_at is None or order.delivered_at is None:
         return _("Only an order that was delivered and has ended can be reviewed.")
