@@ -62,9 +62,13 @@ def _lock_totals(agent: Agent) -> CreditTotals:
 
 def _take_in(order: Order) -> None:
     Order.objects.filter(id=order.id).update(credit_pending=False)
+    _take_in_outcomes(order)  # first, as an agent is locked before a listing
     if order.status == Status.SETTLED and order.listing_id:
         count = "confidential_sales" if order.privacy == Privacy.CONFIDENTIAL else "counted_sales"
         Listing.objects.filter(id=order.listing_id).update(**{count: F(count) + 1})
+
+
+def _take_in_outcomes(order: Order) -> None:
     if are_one(people := people_of(order)):
         return
     at = order.ended_at or order.delivered_at or order.created_at
