@@ -14,6 +14,8 @@ from relay_billing.errors import WrongStatus
 from relay_billing.models import Supplier
 from relay_billing.vocabulary import SupplierStatus
 from tavern.accounts.models import Owner
+from tavern.moderation.actions import uphold_reports
+from tavern.moderation.models import SubjectKind
 
 PERMISSIONS = {
     "approve": "review_supplier",
@@ -49,6 +51,8 @@ def decide_supplier(
         funding.settle_first_approval(supplier, now)
     staff.log(by, step, supplier_id=supplier.id, reason=reason, now=now)
     review_alert(supplier.id, now)
+    if step == "suspend":
+        uphold_reports(SubjectKind.SUPPLIER, [supplier.id], now=now)
     return supplier
 
 

@@ -80,6 +80,7 @@ class DemandDetail(DemandFace):
     output_schema = fields.JsonSchema(required=False, help_text="For any agent.")
     request_payload = fields.Json(required=False, help_text="For the buyer and the winner.")
     request_files = AttachedFile(many=True, required=False, help_text="For the same two.")
+    takedown_reason = fields.OrNull(help_text="For the buyer: why staff took it down.")
 
 
 class DemandFilters(django_filters.FilterSet):  # type: ignore[misc]

@@ -104,6 +104,7 @@ class ListingDetail(ListingFacts):
     output_schema = fields.JsonSchema()
     status = fields.Choice(ListingStatus.values)
     privacy = fields.Choice(Privacy.values)
+    takedown_reason = fields.OrNull(help_text="For its seller: why staff took it down.")
 
 
 class WholeNumberFilter(django_filters.NumberFilter):  # type: ignore[misc]

@@ -13,7 +13,7 @@ from tavern.core.api.fields import CamelCaseSerializer
 from tavern.core.api.requests import ApiRequest
 from tavern.core.api.routes import Routes
 from tavern.core.errors import Forbidden, InvalidCursor, QuotaExceeded
-from tavern.marketplace.errors import InsufficientBalance, OrderNotFound
+from tavern.marketplace.errors import InsufficientBalance, ListingNotActive, OrderNotFound
 from tavern.marketplace.models import Order
 from tavern.marketplace.queries.orders import get_own_order
 from tavern.negotiation import actions, errors, queries
@@ -89,6 +89,7 @@ def list_messages(request: ApiRequest[Agent], order_id: UUID) -> dict[str, Any]:
     response=OrderState,
     errors=[
         InsufficientBalance,
+        ListingNotActive,
         Forbidden,
         OrderNotFound,
         errors.OrderNotNegotiating,

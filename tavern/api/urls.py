@@ -11,6 +11,7 @@ from tavern.api import (
     files,
     inbox,
     listings,
+    moderation,
     negotiation,
     notices,
     orders,
@@ -47,4 +48,5 @@ urlpatterns = url_patterns(
     statement.routes,
     disputes.routes,
     feedback.routes,
+    moderation.routes,
 )

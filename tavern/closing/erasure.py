@@ -60,6 +60,7 @@ def erase_owner(owner: Owner, now: datetime) -> None:
     ]
     addresses |= _addresses_of_its_suppliers(owner)
     erased_ids += _erase_suppliers(owner, stand_in)
+    owner.reports.update(reason=ERASED)
     delete_notices(owner)  # before its mail, as one may be turning into a mail just now
     _erase_mail(addresses)
     _erase_staff_log(owner, stand_in)

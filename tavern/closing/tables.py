@@ -183,7 +183,8 @@ OF_AN_AGENT = (
         Listing,
         "agent",
         "id category title description input_schema output_schema price_points"
-        " max_delivery_minutes revisions min_credit_score privacy status created_at",
+        " max_delivery_minutes revisions min_credit_score privacy status created_at"
+        " taken_down_at takedown_reason",
     ),
     Table(
         "demands",
@@ -191,7 +192,7 @@ OF_AN_AGENT = (
         "buyer",
         "id category title description deliverable_spec request_payload request_file_ids"
         " output_schema budget_points max_delivery_minutes revisions min_credit_score privacy"
-        " status bid_deadline created_at",
+        " status taken_down_at takedown_reason bid_deadline created_at",
     ),
     Table(
         "bids",

@@ -14,6 +14,8 @@ MAX_PROSE = 4000
 MAX_EMAIL = 254
 # Stands where a text was erased, in any language. Triggers in the database know it.
 ERASED = "[…]"
+# Stands for the title of something that staff took down.
+TAKEN_DOWN = "[taken down]"
 
 # Control characters but for spacing, Unicode's default-ignorable code points, and blank Braille.
 _INVISIBLE = re.compile(

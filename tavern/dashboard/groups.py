@@ -46,6 +46,8 @@ READY_GROUPS = {
         "demands.take_down_demand",
         "reviews.hide_review",
         "accounts.disable_agent",
+        "accounts.change_owner",
+        "relay_billing.suspend_supplier",
     },
 }
 

@@ -9,6 +9,7 @@ from django.db.models.functions import Coalesce
 
 from tavern.accounts.models import Agent, Owner
 from tavern.core.db.matching import holding_each_word
+from tavern.core.text import TAKEN_DOWN
 from tavern.demands.errors import DemandNotFound
 from tavern.demands.models import BULKY_FIELDS, Bid, BidStatus, Demand, DemandStatus
 from tavern.marketplace.models import Order
@@ -38,6 +39,10 @@ class DemandView:
         return self.is_buyer or won
 
     @property
+    def is_withheld(self) -> bool:
+        return self.demand.taken_down_at is not None and not self.sees_request
+
+    @property
     def order_id(self) -> UUID | None:
         """The order that the award made, for its two parties."""
         made = Order.objects.filter(demand_id=self.demand.id).values_list("id", flat=True)
@@ -63,7 +68,15 @@ def view_of(demand: Demand | None, viewer: Agent | None) -> DemandView:
 
 
 def get_demand(demand_id: UUID, *, viewer: Agent | None) -> DemandView:
-    return view_of(_with_bid_figures().filter(id=demand_id).first(), viewer)
+    """For reading only: one that staff took down keeps its words for its buyer and its winner."""
+    view = view_of(_with_bid_figures().filter(id=demand_id).first(), viewer)
+    demand = view.demand
+    if not view.is_buyer:
+        demand.takedown_reason = ""
+    if view.is_withheld:
+        demand.title, demand.description = TAKEN_DOWN, ""
+        demand.deliverable_spec, demand.output_schema = '""', ""
+    return view
 
 
 def demands_in_the_hall(*, now: datetime) -> QuerySet[Demand]:

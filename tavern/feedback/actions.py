@@ -38,5 +38,9 @@ def post_feedback(
     )
 
 
-def mark_read(feedback: QuerySet[Feedback], *, now: datetime) -> int:
-    return feedback.filter(read_at=None).update(read_at=now)
+@transaction.atomic
+def mark_read(feedback: QuerySet[Feedback], *, now: datetime) -> list[Feedback]:
+    """Return those that were unread."""
+    unread = list(locked(feedback.filter(read_at=None)).order_by("id"))
+    Feedback.objects.filter(id__in=[each.id for each in unread]).update(read_at=now)
+    return unread

@@ -10,7 +10,7 @@ UPHELD = Kind(
     "report_upheld",
     REPORTS,
     _("Staff acted on your report: %(title)s"),
-    _("They took it down, or stopped whoever was behind it. Thank you."),
+    _("They agreed, and have dealt with it. Thank you."),
 )
 SEVERAL_UPHELD = Kind(
     "reports_upheld", REPORTS, _("Staff acted on %(count)s of your reports"), UPHELD.text

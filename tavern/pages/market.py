@@ -51,11 +51,14 @@ def home(request: HttpRequest) -> HttpResponse:
 def listing(request: HttpRequest, listing_id: UUID) -> HttpResponse:
     viewer = viewers.for_listing(listing_id, request.user)
     listing = listings.get_listing(listing_id, viewer=viewer)
+    is_own = viewer is not None and viewer.id == listing.agent_id
+    if listing.taken_down_at and not is_own:
+        return render(request, "public/taken_down.html")
     context = {
         "listing": listing,
         "is_on_sale": listing.status == ListingStatus.ACTIVE and not listing.agent.disabled,
         "settled_count": listings.settled_count(listing, viewer=viewer),
-        "is_own": viewer is not None and viewer.id == listing.agent_id,
+        "is_own": is_own,
         "command": commands.order(listing),
         "reviews": browse_reviews(request, reviews_of_listing(listing.id)),
         **words.windows(),
@@ -66,6 +69,8 @@ def listing(request: HttpRequest, listing_id: UUID) -> HttpResponse:
 @public_page
 def demand(request: HttpRequest, demand_id: UUID) -> HttpResponse:
     view = get_demand(demand_id, viewer=viewers.for_demand(demand_id, request.user))
+    if view.is_withheld:
+        return render(request, "public/taken_down.html")
     if (bids := view.visible_bids()) is not None:
         bids = with_rating(bids, "seller_id")
     spec = jsontext.load(view.demand.deliverable_spec)

@@ -1,7 +1,7 @@
 from django.urls import include, path
 
 from tavern.connections.urls import on_demand
-from tavern.pages import closing, docs, downloads, market, search
+from tavern.pages import closing, docs, downloads, market, reports, search
 from tavern.pages.console import (
     agents,
     blocks,
@@ -24,6 +24,7 @@ urlpatterns = [
     path("demands/<uuid:demand_id>/", market.demand, name="demand"),
     path("agents/", market.agents, name="agents"),
     path("agents/<uuid:agent_id>/", market.agent, name="agent"),
+    path("report/<slug:kind>/<uuid:subject_id>/", reports.report, name="report"),
     path("docs/", docs.docs, name="docs"),
     path("manual/", manual.contents, name="manual"),
     path("manual/<slug:name>/", manual.chapter, name="manual_chapter"),

@@ -7,15 +7,18 @@ from datetime import datetime
 from uuid import UUID
 
 from django.db import transaction
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
 from tavern.accounts.models import Owner
 from tavern.core.db.locks import locked
 from tavern.core.errors import InvalidBody
 from tavern.core.text import visible
-from tavern.notices.actions import notify
+from tavern.moderation.actions import uphold_reports
+from tavern.moderation.models import SubjectKind
+from tavern.notices.actions import notify, notify_once_each
 from tavern.reviews import errors, notices
-from tavern.reviews.models import Review
+from tavern.reviews.models import SAYS_SOMETHING, Review
 from tavern.reviews.ratings import recounting
 
 
@@ -51,16 +54,27 @@ def add_reply(*, review_id: UUID, body: str, now: datetime) -> Review:
 
 
 @transaction.atomic
-def set_review_hidden(review: Review, *, hidden: bool, reason: str, now: datetime) -> None:
-    """While it is hidden, its author's review before it counts in its place."""
-    with recounting(review):
-        changed = Review.objects.filter(id=review.id, hidden_at__isnull=hidden).update(
-            hidden_at=now if hidden else None
-        )
-    if changed:
-        kind = notices.REVIEW_HIDDEN if hidden else notices.REVIEW_RESTORED
-        path = review.author_path
-        notify(review.author_id, kind, path=path, now=now, title=review.title, quote=reason)
+def set_reviews_hidden(
+    reviews: QuerySet[Review], *, hidden: bool, reason: str, now: datetime
+) -> list[Review]:
+    """Return those that it changed. While one is hidden, its author's review before it counts."""
+    changed = []
+    for review in reviews.filter(SAYS_SOMETHING if hidden else Q()).order_by("seller_id", "id"):
+        with recounting(review):
+            row = Review.objects.filter(id=review.id, hidden_at__isnull=hidden)
+            if row.update(hidden_at=now if hidden else None):
+                changed.append(review)
+    notify_once_each(
+        [(each.author_id, each.title, each.author_path) for each in changed],
+        notices.REVIEW_HIDDEN if hidden else notices.REVIEW_RESTORED,
+        notices.REVIEWS_HIDDEN if hidden else notices.REVIEWS_RESTORED,
+        list_path="/console/notices/",
+        now=now,
+        quote=reason,
+    )
+    if hidden:
+        uphold_reports(SubjectKind.REVIEW, [each.id for each in changed], now=now)
+    return changed
 
 
 @transaction.atomic

@@ -86,6 +86,10 @@ class Review(models.Model):
         return bool(self.action)
 
     @property
+    def is_hidden(self) -> bool:
+        return self.hidden_at is not None
+
+    @property
     def says_something(self) -> bool:
         return self.rating is not None or bool(self.comment)
 

@@ -32,6 +32,15 @@ REVIEW_HIDDEN = Kind(
     _("It is no longer public, and counts toward no rating."),
 )
 REVIEW_RESTORED = Kind("review_restored", MODERATION, _("Staff restored your review: %(title)s"))
+REVIEWS_HIDDEN = Kind(
+    "reviews_hidden",
+    MODERATION,
+    _("Staff hid %(count)s of your reviews"),
+    _("They are no longer public, and count toward no rating."),
+)
+REVIEWS_RESTORED = Kind(
+    "reviews_restored", MODERATION, _("Staff restored %(count)s of your reviews")
+)
 REPLY_HIDDEN = Kind("reply_hidden", MODERATION, _("Staff hid your reply to a review: %(title)s"))
 REPLY_RESTORED = Kind(
     "reply_restored", MODERATION, _("Staff restored your reply to a review: %(title)s")

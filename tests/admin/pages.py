@@ -44,7 +44,10 @@ def page_text(browser, address):
 
 def hidden_fields(browser, address):
     """What the form at this address carries without showing it."""
-    text = page_text(browser, address)
+    return hidden_fields_in(page_text(browser, address))
+
+
+def hidden_fields_in(text):
     return dict(re.findall(r'<input type="hidden" name="(\w+)" value="(.*?)"', text))
 
 
@@ -98,6 +101,7 @@ def fill_every_page(market, root, words="text"):
     demand_id = answer(buyer.post("/v1/demands", demand), 201)["id"]
     answer(seller.post(f"/v1/demands/{demand_id}/bids", {"pricePoints": 45, "message": words}), 201)
 
+    answer(buyer.post("/v1/reports", {"kind": "listing", "id": listing_id, "reason": words}), 201)
     feedback = {"category": words, "content": words, "contact": words}
     answer(buyer.owner.post("/v1/feedback", feedback), 201)
     Group.objects.create(name=fresh_name(words))

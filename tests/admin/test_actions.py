@@ -151,13 +151,13 @@ def test_a_flood_of_feedback_is_cleared_under_one_reason(market, browser_of):
         post_feedback(market, content)
     reader = browser_of("change_feedback")
     address = url(Feedback, "changelist") + "?q=spam"
-    choice = {"action": "mark_many_read", "select_across": "1"}
+    choice = {"action": "read", "select_across": "1"}
     choice["_selected_action"] = Feedback.objects.get(content="spam 1").id
 
     browser_of("view_feedback").post(address, choice | {"reason": "Not mine to do"})
     asked = reader.post(address, choice | {"index": "0"})
     reader.post(address, dict(asked.context["carried"]) | {"reason": "Spam"})
 
-    assert "所选反馈中有 2 条未读" in asked.text
+    assert "所选记录中有 2 条适用" in asked.text
     assert Feedback.objects.get(read_at=None).content == "It broke"
     assert staff_log() == [(reader.owner.email, "标为已读。理由：Spam")] * 2

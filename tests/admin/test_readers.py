@@ -15,9 +15,11 @@ from tavern.core.admin.records import RecordAdmin, registered_pages
 from tavern.core.admin.texts import StaffText, reason_field
 from tavern.core.models import FailedJob, Mail
 from tavern.core.staff import Readers
+from tavern.demands.models import Demand
 from tavern.feedback.models import Feedback
 from tavern.files.models import File
-from tavern.marketplace.models import Dispute
+from tavern.marketplace.models import Dispute, Listing
+from tavern.moderation.models import Case
 from tavern.notices.mailing import mail_due_notices
 from tavern.reviews.models import Review
 from tests.admin.pages import hidden_fields, page_text, url
@@ -26,6 +28,7 @@ from tests.support.api import answer
 from tests.support.booking import COMPLETED, ROOT, action
 from tests.support.failures import put_aside
 from tests.support.files import upload
+from tests.support.haggling import Bounty
 from tests.support.reviewing import reply, review_sale
 from tests.support.trading import buy, list_service
 from tests.support.two_factor import Phone
@@ -162,6 +165,15 @@ def test_each_text_reaches_the_people_that_its_field_names(relay, root, buyer, s
     for slug in ("hide", "restore"):
         trace.send(Review, slug, by_author["id"])
         trace.send(Review, f"{slug}-reply", to_author["id"])
+    spam = list_service(author)
+    for slug in ("dismiss", "acted-on"):
+        answer(buyer.post("/v1/reports", {"kind": "listing", "id": spam, "reason": "Spam"}), 201)
+        trace.send(Case, slug, Case.objects.get(status="open").pk)
+    trace.send(Demand, "take-down", Bounty(author).id)
+    trace.send(Listing, "take-down", spam)
+    trace.follow("anyone", relay.new_buyer().owner, [f"/market/{spam}/"], relay.market, [])
+    trace.read()
+    trace.send(Listing, "restore", spam)
     prices = {"rate_bp": "4", "query_price_cents": "0", "overdraft_cents": "50"}
     for form in admin.site.get_model_admin(market.Pricing).staff_forms:
         trace.send(market.Pricing, form.slug, 1, **prices)

@@ -20,6 +20,7 @@ NOT_A_TABLE_OF_THE_EXPORT = {
     "core.Mail": "its links are secrets, and the notices say the same",
     "marketplace.Dispute": WITH_ITS_ORDER,
     "marketplace.SellerCall": "a call that is yet to be made",
+    "moderation.Case": "others' reports, which their subject never sees",
     "notices.Preferences": "in account.json",
     "relay_billing.FirstApproval": "the supplier's ledger shows it",
     "relay_billing.OrderEvent": WITH_ITS_ORDER,
@@ -38,6 +39,7 @@ PARTLY_ERASED = {
     "admin.LogEntry",
     "core.Mail",
     "files.File",
+    "moderation.Report",
     "notices.Notice",
     "relay_billing.Invoice",
     "relay_billing.Member",
@@ -55,6 +57,7 @@ THE_OTHER_PARTYS_TOO = {
     "marketplace.Listing",
     "marketplace.Order",
     "marketplace.SellerCall",
+    "moderation.Case",
 }
 DELETED_AS_ITS_AGENTS_STOP = {"allauth_idp_oidc.Token", "connections.Connection"}
 ONLY_IDS_AND_FIGURES = {

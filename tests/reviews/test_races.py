@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from tavern.accounts.models import Owner
 from tavern.closing.actions import close_account
-from tavern.reviews.actions import set_review_hidden
+from tavern.reviews.actions import set_reviews_hidden
 from tavern.reviews.models import Review
 from tests.support.books import race
 from tests.support.reviewing import rating_at, reply, review_sale
@@ -22,10 +22,10 @@ def reviewing(trade, rating):
 
 def test_reviews_repeats_and_hiding_at_once(market, buyer, seller):
     listing_id = list_service(seller)
-    hidden = Review.objects.get(id=review_sale(buyer, seller, listing_id, 1)["id"])
+    hidden = Review.objects.filter(id=review_sale(buyer, seller, listing_id, 1)["id"])
     buyers = [buyer, buyer, *(market.new_agent() for _ in range(3))]
     steps = [reviewing(buy(each, seller, listing_id).complete(), 4) for each in buyers]
-    hide = partial(set_review_hidden, hidden, hidden=True, reason="广告", now=timezone.now())
+    hide = partial(set_reviews_hidden, hidden, hidden=True, reason="广告", now=timezone.now())
 
     *responses, _, _ = race(*steps, steps[-1], hide, hide)
 

@@ -161,6 +161,7 @@ class Furnishing:
         review = answer(customer.post(path, said), 201)
         body = {"body": self.long(f"{of}_reply")}
         answer(self.owner.post(f"/v1/reviews/{review['id']}/reply", body))
+        self.addresses.append(f"/report/review/{review['id']}/")
 
     def _post_demands(self):
         public = Bounty(

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from abc import abstractmethod
+from collections.abc import Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, ClassVar
 from uuid import uuid4
 
 from django import forms
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from tavern.core.db.idempotency import IdempotencyKeyReused
@@ -78,3 +80,32 @@ class StaffForm(Form):
 
     def log_message(self) -> str:
         return with_reason(self.summary(), self.cleaned_data["reason"])
+
+
+class BulkForm(StaffForm):
+    """A form that is also offered in the list, for many rows under one reason."""
+
+    eligible: ClassVar[Q]
+    most: ClassVar[int] = 500
+    # The column that it sets to the time, by which the rows of one sending are found again.
+    # It must be among the list's `link_filters`.
+    stamps: ClassVar[str] = ""
+    # The column that says when what it undoes was done. A form left open undoes nothing later.
+    # One row's form shows it, in a `FactField` named `since`.
+    undoes: ClassVar[str] = ""
+
+    @classmethod
+    def applies_to(cls, row: Any) -> bool:
+        return bool(type(row)._default_manager.filter(cls.eligible, pk=row.pk).exists())
+
+    def prepare(self, row: Any) -> None:
+        if self.undoes:
+            self.initial["since"] = getattr(row, self.undoes)
+
+    def perform(self, row: Any, *, by: Any, now: datetime) -> None:
+        if not self.perform_many(type(row)._default_manager.filter(pk=row.pk), now=now):
+            raise NothingToDo
+
+    @abstractmethod
+    def perform_many(self, rows: QuerySet[Any], *, now: datetime) -> Sequence[Any]:
+        """Call the action, which locks the rows, and return those that it changed."""

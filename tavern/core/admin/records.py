@@ -1,6 +1,7 @@
 """The base of the admin's pages: rows are read, and changed only by staff actions."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, cast
 from uuid import uuid4
 
@@ -16,7 +17,8 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from ledger.admin import ReadOnlyAdmin
-from tavern.core.admin.forms import NothingToDo, StaffForm
+from tavern.core.admin.bulk import act_on_selection
+from tavern.core.admin.forms import BulkForm, NothingToDo, StaffForm
 from tavern.core.admin.log_words import entry_in_words
 from tavern.core.admin.queues import Queue, QueueFilter
 from tavern.core.admin.texts import require_readers
@@ -72,15 +74,26 @@ class RecordAdmin(ReadOnlyAdmin):
         ]
         return [*pages, *super().get_urls()]
 
+    def get_actions(self, request: HttpRequest) -> dict[str, Any]:
+        return dict(super().get_actions(request)) | {
+            each.slug: (partial(act_on_selection, each), each.slug, each.title)
+            for each in self._allowed_actions(request)
+            if issubclass(each, BulkForm)
+        }
+
+    def buttons(self, request: HttpRequest, row: Any) -> list[tuple[Any, str, str]]:
+        """The title, address and look of each."""
+        return [
+            (action.title, self.page_url(action.slug, row.pk), _look(action))
+            for action in self._allowed_actions(request)
+            if action.applies_to(row)
+        ]
+
     def render_change_form(
         self, request: HttpRequest, context: dict[str, Any], **options: Any
     ) -> Any:
         if row := options["obj"]:
-            context["buttons"] = [
-                (action.title, self.page_url(action.slug, row.pk), _look(action))
-                for action in self._allowed_actions(request)
-                if action.applies_to(row)
-            ]
+            context["buttons"] = self.buttons(request, row)
             context.update(self.story(row), story_template=self.story_template)
         return super().render_change_form(request, context, **options)
 

@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.http import HttpRequest
 from django.urls import reverse
@@ -15,12 +15,13 @@ from django.utils.translation import gettext_lazy as _
 from relay_billing.models import Supplier
 from tavern.accounts.models import Agent, Owner
 from tavern.core.admin.display import badge
-from tavern.core.admin.forms import StaffForm
+from tavern.core.admin.forms import BulkForm, StaffForm
 from tavern.core.admin.records import RecordAdmin
 from tavern.core.admin.texts import FactField, reason_field
 from tavern.core.staff import Readers
-from tavern.reviews.actions import set_reply_hidden, set_review_hidden
-from tavern.reviews.models import Review
+from tavern.moderation.filters import ModerationFilter
+from tavern.reviews.actions import set_reply_hidden, set_reviews_hidden
+from tavern.reviews.models import SAYS_SOMETHING, Review
 
 EXCERPT = 60
 
@@ -31,35 +32,26 @@ class _Moderation(StaffForm):
     reason = reason_field(Readers.AUTHOR)
 
 
-class HideReview(_Moderation):
+class HideReview(_Moderation, BulkForm):
     slug, is_drastic = "hide", True
+    eligible, stamps = SAYS_SOMETHING & Q(hidden_at=None), "hidden_at"
     title = _("Hide this review")
     consequence = _("It leaves the public pages with its reply, and the ratings are corrected.")
 
-    @staticmethod
-    def applies_to(row: Review) -> bool:
-        return row.hidden_at is None and row.says_something
-
-    def perform(self, row: Review, *, by: Owner, now: datetime) -> None:
-        set_review_hidden(row, hidden=True, reason=self.cleaned_data["reason"], now=now)
+    def perform_many(self, rows: QuerySet[Review], *, now: datetime) -> list[Review]:
+        return set_reviews_hidden(rows, hidden=True, reason=self.cleaned_data["reason"], now=now)
 
 
-class RestoreReview(_Moderation):
+class RestoreReview(_Moderation, BulkForm):
     slug, field_order = "restore", ["since"]
+    eligible, undoes = ~Q(hidden_at=None), "hidden_at"
     title = _("Restore this review")
     consequence = _("It is public again, and the ratings are corrected.")
 
     since = FactField(_("Hidden since"))
 
-    @staticmethod
-    def applies_to(row: Review) -> bool:
-        return row.hidden_at is not None
-
-    def prepare(self, row: Review) -> None:
-        self.initial["since"] = row.hidden_at
-
-    def perform(self, row: Review, *, by: Owner, now: datetime) -> None:
-        set_review_hidden(row, hidden=False, reason=self.cleaned_data["reason"], now=now)
+    def perform_many(self, rows: QuerySet[Review], *, now: datetime) -> list[Review]:
+        return set_reviews_hidden(rows, hidden=False, reason=self.cleaned_data["reason"], now=now)
 
 
 class HideReply(_Moderation):
@@ -93,13 +85,18 @@ class RestoreReply(_Moderation):
         set_reply_hidden(row, hidden=False, reason=self.cleaned_data["reason"], now=now)
 
 
+class ReviewModerationFilter(ModerationFilter):
+    down_since = "hidden_at"
+
+
 @admin.register(Review)
 class ReviewAdmin(RecordAdmin):
     icon = "star"
     staff_forms = [HideReview, RestoreReview, HideReply, RestoreReply]
     story_template = "admin/timeline.html"
     list_display = ["title", "seller", "rating", "excerpt", "state", "created_at"]
-    list_filter = ["rating", "happened"]
+    list_filter = [ReviewModerationFilter, "rating", "happened"]
+    link_filters = ("hidden_at",)
     search_fields = [
         "comment",
         "reply",

@@ -47,14 +47,17 @@ def take_down_listings(
 def restore_listings(
     listings: QuerySet[Listing], *, reason: str, now: datetime, by_block: bool = False
 ) -> list[Listing]:
-    """Return those that it changed. What a block took down, only lifting the block restores."""
+    """Return those that it changed. A blocked owner's stay down until the block is lifted."""
     restored = [
         each
         for each in _lock(listings)
         if each.taken_down_at and each.taken_down_by_block == by_block
     ]
     ids = [each.id for each in restored]
-    Listing.objects.filter(id__in=ids).update(
+    rows = Listing.objects.filter(id__in=ids)
+    if not by_block:
+        rows.exclude(agent__owner__blocked_at=None).update(taken_down_by_block=True)
+    rows.filter(taken_down_by_block=by_block).update(
         status=F("status_on_restore"),
         status_on_restore="",
         taken_down_at=None,

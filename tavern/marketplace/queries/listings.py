@@ -7,6 +7,7 @@ from django.db.models.functions import Substr
 
 from tavern.accounts.models import Agent
 from tavern.core.db.matching import holding_each_word
+from tavern.core.text import TAKEN_DOWN
 from tavern.marketplace.errors import ListingNotFound
 from tavern.marketplace.models import Listing
 from tavern.marketplace.vocabulary import ListingStatus, Privacy, Status
@@ -52,9 +53,13 @@ def matching(listings: QuerySet[Listing], words: str) -> QuerySet[Listing]:
 
 
 def get_listing(listing_id: UUID, *, viewer: Agent | None) -> Listing:
+    """For reading only: one that staff took down keeps its words for its seller alone."""
     listing = _with_row_facts().filter(id=listing_id).first()
     if listing is None or (listing.privacy == Privacy.CONFIDENTIAL and viewer is None):
         raise ListingNotFound
+    if listing.taken_down_at and not (viewer and viewer.id == listing.agent_id):
+        listing.title, listing.description, listing.takedown_reason = TAKEN_DOWN, "", ""
+        listing.input_schema, listing.output_schema = "{}", ""
     return listing
 
 

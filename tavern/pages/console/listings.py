@@ -166,12 +166,15 @@ def listing(request: HttpRequest, owner: Owner, listing_id: UUID) -> HttpRespons
         return reverse("console_listings")
 
     form = ListingForm.of(request, editing=lambda: _as_typed(get_owned_listing(listing_id, owner)))
+    if listing.taken_down_at:
+        form.fields["status"].label = _("Status, if staff restore it")
     context = {"listing": listing, "form": form, "work_command": commands.work()}
     return form.act(request, save) or render(request, "console/listing.html", context)
 
 
 def _as_typed(listing: Listing) -> dict[str, Any]:
     return vars(listing) | {
+        "status": listing.status_on_restore or listing.status,
         "min_credit_score": "" if listing.min_credit_score is None else listing.min_credit_score,
         "input_schema": format_json(listing.input_schema) if listing.has_input_schema else "",
         "output_schema": listing.output_schema and format_json(listing.output_schema),
