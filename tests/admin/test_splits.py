@@ -2,6 +2,7 @@ from tavern.marketplace.models import Dispute
 from tests.admin.pages import page_text, staff_log, submit, url
 from tests.support.books import run_sweeps
 from tests.support.trading import buy, list_service
+from tests.trade.test_habits import make_habitual_buyer
 
 
 def test_staff_split_a_price_having_seen_each_delivery(root, buyer, seller):

@@ -169,11 +169,11 @@ def test_every_way_to_end_an_order_at_once_ends_it_once(start, market, staff):
 
 
 def test_of_an_owners_disputes_that_fall_due_together_one_is_halved(market, buyer):
-    trades = [buy(buyer, market.new_agent()).dispute() for _ in range(4)]
+    trades = [buy(buyer, market.new_agent()).dispute() for _ in range(3)]  # four would be a habit
 
     race(*[partial(act_on_due_disputes, now=timezone.now() + timedelta(days=15))] * 4)
 
-    assert sorted(trade.status for trade in trades) == ["disputed"] * 3 + ["settled"]
+    assert sorted(trade.status for trade in trades) == ["disputed"] * 2 + ["settled"]
     assert not FailedJob.objects.exists()
 
 

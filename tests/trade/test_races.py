@@ -5,6 +5,8 @@ from functools import partial
 import pytest
 from django.utils import timezone
 
+from tavern.accounts.models import Agent
+from tavern.core.models import FailedJob
 from tavern.demands.actions import expire_due_demands
 from tavern.trust.credit import update_scores
 from tests.support.api import answer
@@ -78,3 +80,20 @@ def test_the_first_requests_for_the_receipt_key_agree_on_one(market):
     responses = race(*[partial(market.get, "/.well-known/jwks.json")] * 6)
 
     assert len({answer(response)["keys"][0]["kid"] for response in responses}) == 1
+
+
+def test_disputes_sweeps_and_a_new_agent_at_once_leave_the_records_right(buyer, seller):
+    both_ways = [(buyer, seller), (seller, buyer)] * 2
+    delivered = [buy(*each).claim().deliver() for each in both_ways]
+    for one, other in both_ways:
+        answer(other.post(buy(one, other).url("cancel")))
+
+    newborn, *_ = race(
+        seller.owner.new_agent, *(each.reject for each in delivered), *[update_scores] * 3
+    )
+    update_scores()
+
+    factors = answer(seller.get(f"/v1/agents/{seller.id}/credit"))["factors"]
+    assert (factors["disputesOpened"], factors["disputesReceived"]) == (2, 2)
+    assert Agent.objects.get(id=newborn.id).owners_lowest_score == 493
+    assert not FailedJob.objects.exists()
