@@ -221,7 +221,14 @@ def rotate(agent):
     answer(agent.owner.post(f"/v1/agents/{agent.id}/rotate-key", {"overlapSeconds": 600}))
 
 
+def block_and_unblock(agent, staff):
+    owner = Owner.objects.get(email=agent.owner.email)
+    for step in ("block", "unblock"):
+        answer(staff.post(f"/v1/admin/owners/{owner.id}/{step}", {"reason": "Spam"}))
+
+
 ENDINGS = {
+    "staff block the owner": block_and_unblock,
     "owner stops": lambda agent, _staff: stop_and_start(agent.owner, agent),
     "staff stop": lambda agent, staff: stop_and_start(staff, agent),
     "new key": lambda agent, _staff: rotate(agent),

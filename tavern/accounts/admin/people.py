@@ -158,7 +158,7 @@ class OwnerAdmin(EditableAdmin):
         if owner.is_blocked:
             return badge(_("blocked by staff"), "bad")
         if owner.is_barred:
-            return badge(_("cannot sign in"), "warn")
+            return badge(_("cannot sign in"), "busy")
         return badge(_("closed and erased")) if owner.closed_at else badge(_("enabled"), "good")
 
     @admin.display(description=_("email verified"), boolean=True)
