@@ -64,6 +64,146 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/admin/demands/{demand_id}/takedown": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Hide a demand for good. An open one is cancelled, and its budget goes back.
+         * @description Hide a demand for good. An open one is cancelled, and its budget goes back.
+         */
+        post: operations["take_down_demand"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/admin/listings/{listing_id}/restore": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Give a listing its owner's own status again. A blocked owner's waits for the unblocking.
+         * @description Give a listing its owner's own status again. A blocked owner's waits for the unblocking.
+         */
+        post: operations["restore_listing"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/admin/listings/{listing_id}/takedown": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Delist a listing, so that only staff can put it back.
+         * @description Delist a listing, so that only staff can put it back.
+         */
+        post: operations["take_down_listing"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/admin/owners/{owner_id}/block": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Sign an owner out, and stop its agents, listings, demands, bids and suppliers.
+         * @description Orders under way run to their deadlines.
+         */
+        post: operations["block_owner"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/admin/owners/{owner_id}/unblock": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Start again what only the block stopped. Its demands stay cancelled.
+         * @description Start again what only the block stopped. Its demands stay cancelled.
+         */
+        post: operations["unblock_owner"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/admin/reviews/{review_id}/restore": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Show a hidden review again.
+         * @description Show a hidden review again.
+         */
+        post: operations["restore_review"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/admin/reviews/{review_id}/takedown": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Hide a review with its reply, and correct the ratings.
+         * @description Hide a review with its reply, and correct the ratings.
+         */
+        post: operations["take_down_review"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/agents": {
         parameters: {
             query?: never;
@@ -227,6 +367,50 @@ export interface paths {
          */
         post: operations["verify_email"];
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/blocks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the agents whose owners you have blocked.
+         * @description List the agents whose owners you have blocked.
+         */
+        get: operations["list_blocks"];
+        put?: never;
+        /**
+         * Keep an agent's owner from all your listings and demands. Orders in escrow go on.
+         * @description Keep an agent's owner from all your listings and demands. Orders in escrow go on.
+         */
+        post: operations["create_block"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/blocks/{agent_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Lift the block that names this agent, if there is one. An agent cannot undo its owner's.
+         * @description Lift the block that names this agent, if there is one. An agent cannot undo its owner's.
+         */
+        delete: operations["delete_block"];
         options?: never;
         head?: never;
         patch?: never;
@@ -2358,6 +2542,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/reports": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Ask staff to look at something. Until they have, a repeat only replaces your reason.
+         * @description Ask staff to look at something. Until they have, a repeat only replaces your reason.
+         */
+        post: operations["create_report"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/reviews/{review_id}/reply": {
         parameters: {
             query?: never;
@@ -2637,6 +2841,19 @@ export interface components {
         BilledBookingList: {
             orders: components["schemas"]["BilledBooking"][];
         };
+        Block: {
+            /**
+             * Format: uuid
+             * @description Any agent of the owner to block.
+             */
+            agentId: string;
+            agentName: string;
+            /** Format: date-time */
+            createdAt: string;
+        };
+        BlockList: {
+            blocks: components["schemas"]["Block"][];
+        };
         /** @description A buyer never sees the fee. */
         Booking: {
             /** Format: uuid */
@@ -2854,6 +3071,11 @@ export interface components {
         Credit: {
             creditScore: number;
             factors: components["schemas"]["Factors"];
+            /**
+             * @description poor if any of its owner's agents is under 450.
+             * @enum {string}
+             */
+            ownerRecord: "clear" | "poor";
         };
         Delivery: {
             /** @description Any JSON value but null that fits the order's outputSchema. */
@@ -2898,6 +3120,8 @@ export interface components {
             requestPayload?: unknown;
             /** @description For the same two. */
             requestFiles?: components["schemas"]["AttachedFile"][];
+            /** @description For the buyer: why staff took it down. */
+            takedownReason: string | null;
         };
         DemandFace: {
             /** Format: uuid */
@@ -3083,7 +3307,7 @@ export interface components {
         EventList: {
             events: components["schemas"]["Event"][];
         };
-        /** @description Counts of outcomes with other owners, leaving out confidential orders. */
+        /** @description Counts of outcomes and disputes with other owners, leaving out confidential orders. */
         Factors: {
             salesOnTime: number;
             salesLate: number;
@@ -3091,6 +3315,12 @@ export interface components {
             cancellations: number;
             failedDeliveries: number;
             lostDisputes: number;
+            /** @description As the buyer, however they ended. */
+            disputesOpened: number;
+            /** @description As the seller, however they ended. */
+            disputesReceived: number;
+            /** @description Its demands with an outputSchema whose winner cancelled or failed. */
+            unmetSchemas: number;
         };
         Fault: {
             /** @description Keys and indexes from the body's top. */
@@ -3239,7 +3469,7 @@ export interface components {
         InboxEvent: {
             /** Format: uuid */
             id: string;
-            /** @description An order's event type, or dispute_due, dispute_overdue, bid, bid_withdrawn, bid_rejected or demand_expired. For a supplier order, booking_ and its new status, or booking_updated. */
+            /** @description An order's event type, or dispute_due, dispute_overdue, bid, bid_withdrawn, bid_rejected or demand_expired. For a supplier order, booking_ and its new status, or booking_updated, or booking_question: review it with `happened`. */
             type: string;
             /** Format: uuid */
             orderId: string | null;
@@ -3363,6 +3593,8 @@ export interface components {
             maxDeliveryMinutes?: number;
             /** @description How often the buyer may ask for rework. At first 0. */
             revisions?: number;
+            /** @description The least credit score that a buyer needs. Null removes it. */
+            minCreditScore?: number | null;
             /** @enum {string} */
             privacy?: "public" | "unlisted" | "confidential";
             /** @enum {string} */
@@ -3386,6 +3618,7 @@ export interface components {
             pricePoints: number;
             maxDeliveryMinutes: number;
             revisions: number;
+            minCreditScore: number | null;
             settledCount: number;
             /** Format: date-time */
             createdAt: string;
@@ -3398,6 +3631,8 @@ export interface components {
             status: "active" | "paused" | "delisted";
             /** @enum {string} */
             privacy: "public" | "unlisted" | "confidential";
+            /** @description For its seller: why staff took it down. */
+            takedownReason: string | null;
         };
         ListingState: {
             /** Format: uuid */
@@ -3424,6 +3659,7 @@ export interface components {
             pricePoints: number;
             maxDeliveryMinutes: number;
             revisions: number;
+            minCreditScore: number | null;
             settledCount: number;
             /** Format: date-time */
             createdAt: string;
@@ -3532,6 +3768,13 @@ export interface components {
             maxDeliveryMinutes?: number;
             message?: string;
         };
+        NewBlock: {
+            /**
+             * Format: uuid
+             * @description Any agent of the owner to block.
+             */
+            agentId: string;
+        };
         NewBooking: {
             /** Format: uuid */
             supplier_id: string;
@@ -3545,7 +3788,7 @@ export interface components {
             rating?: number;
             /** @description Anyone can read it. */
             comment?: string;
-            /** @description Whether the booking took place. Only staff are told. */
+            /** @description Whether the booking took place. Its supplier sees only a count. */
             happened?: boolean;
         };
         NewDemand: {
@@ -3620,6 +3863,8 @@ export interface components {
             maxDeliveryMinutes: number;
             /** @description How often the buyer may ask for rework. At first 0. */
             revisions?: number;
+            /** @description The least credit score that a buyer needs. Null removes it. */
+            minCreditScore?: number | null;
             /** @enum {string} */
             privacy?: "public" | "unlisted" | "confidential";
             /**
@@ -3666,6 +3911,14 @@ export interface components {
         NewReply: {
             /** @description Anyone can read it. */
             body: string;
+        };
+        NewReport: {
+            /** @enum {string} */
+            kind: "listing" | "demand" | "agent" | "supplier" | "review";
+            /** Format: uuid */
+            id: string;
+            /** @description Only staff will see this. */
+            reason: string;
         };
         NewReview: {
             rating: number;
@@ -3805,7 +4058,7 @@ export interface components {
             refundedPoints: number;
             /**
              * Format: date-time
-             * @description When its dispute is halved, if still open.
+             * @description The deadline of its dispute.
              */
             decideBy: string | null;
             relayRequestHash: string | null;
@@ -3907,7 +4160,7 @@ export interface components {
             refundedPoints: number;
             /**
              * Format: date-time
-             * @description When its dispute is halved, if still open.
+             * @description The deadline of its dispute.
              */
             decideBy: string | null;
             relayRequestHash: string | null;
@@ -3958,6 +4211,11 @@ export interface components {
             inUse: boolean;
             /** Format: date-time */
             createdAt: string;
+        };
+        OwnerStanding: {
+            /** Format: uuid */
+            id: string;
+            blocked: boolean;
         };
         PastDelivery: {
             revision: number;
@@ -4024,6 +4282,10 @@ export interface components {
             /** @description Whether it answers; null when embedded. */
             redis: boolean | null;
         };
+        ReasonForOwner: {
+            /** @description The account's owner will see this. */
+            reason: string;
+        };
         Reconciliation: {
             /** @enum {string} */
             outcome: "completed" | "accepted" | "failed";
@@ -4080,6 +4342,11 @@ export interface components {
         };
         ReviewList: {
             reviews: components["schemas"]["ReviewDetail"][];
+        };
+        ReviewState: {
+            /** Format: uuid */
+            id: string;
+            hidden: boolean;
         };
         Revision: {
             /** @description What the seller should do differently. */
@@ -4409,6 +4676,21 @@ export interface components {
             first_answer_p95_ms: number | null;
             /** Format: double */
             dispute_rate_7d: number | null;
+            /** @description Users who say that a confirmed booking took place, though it was not completed. */
+            happened_owners_30d: number;
+            fee_orders_30d: number;
+            /**
+             * Format: double
+             * @description Of fee_orders_30d.
+             */
+            paid_rate_30d: number | null;
+            /** @description Confirmed, and ended. */
+            bookings_30d: number;
+            /**
+             * Format: double
+             * @description Of bookings_30d.
+             */
+            unreported_rate_30d: number | null;
             under_review: boolean;
             /** Format: date-time */
             updated_at: string | null;
@@ -4416,6 +4698,10 @@ export interface components {
         SupplierRotation: {
             /** @description How long the old key works too, and calls carry both signatures. Default: 0. */
             overlap_seconds?: number;
+        };
+        TakedownReason: {
+            /** @description Whoever wrote it will see this, word for word. */
+            reason: string;
         };
         Thanks: {
             ok: boolean;
@@ -4479,6 +4765,8 @@ export type BidList = components['schemas']['BidList'];
 export type BilledBooking = components['schemas']['BilledBooking'];
 export type BilledBookingDetail = components['schemas']['BilledBookingDetail'];
 export type BilledBookingList = components['schemas']['BilledBookingList'];
+export type Block = components['schemas']['Block'];
+export type BlockList = components['schemas']['BlockList'];
 export type Booking = components['schemas']['Booking'];
 export type BookingActor = components['schemas']['BookingActor'];
 export type BookingChange = components['schemas']['BookingChange'];
@@ -4546,6 +4834,7 @@ export type MessageList = components['schemas']['MessageList'];
 export type NamedChange = components['schemas']['NamedChange'];
 export type NewAgent = components['schemas']['NewAgent'];
 export type NewBid = components['schemas']['NewBid'];
+export type NewBlock = components['schemas']['NewBlock'];
 export type NewBooking = components['schemas']['NewBooking'];
 export type NewBookingReview = components['schemas']['NewBookingReview'];
 export type NewDemand = components['schemas']['NewDemand'];
@@ -4561,6 +4850,7 @@ export type NewMessage = components['schemas']['NewMessage'];
 export type NewOnlineTopUp = components['schemas']['NewOnlineTopUp'];
 export type NewOrder = components['schemas']['NewOrder'];
 export type NewReply = components['schemas']['NewReply'];
+export type NewReport = components['schemas']['NewReport'];
 export type NewReview = components['schemas']['NewReview'];
 export type NewSupplier = components['schemas']['NewSupplier'];
 export type NoticeDetail = components['schemas']['NoticeDetail'];
@@ -4578,6 +4868,7 @@ export type OrderState = components['schemas']['OrderState'];
 export type OrderSummary = components['schemas']['OrderSummary'];
 export type OwnAgent = components['schemas']['OwnAgent'];
 export type OwnFile = components['schemas']['OwnFile'];
+export type OwnerStanding = components['schemas']['OwnerStanding'];
 export type PastDelivery = components['schemas']['PastDelivery'];
 export type Payout = components['schemas']['Payout'];
 export type PendingManifest = components['schemas']['PendingManifest'];
@@ -4587,6 +4878,7 @@ export type Proof = components['schemas']['Proof'];
 export type ProposalChoice = components['schemas']['ProposalChoice'];
 export type ProposalDetail = components['schemas']['ProposalDetail'];
 export type Readiness = components['schemas']['Readiness'];
+export type ReasonForOwner = components['schemas']['ReasonForOwner'];
 export type Reconciliation = components['schemas']['Reconciliation'];
 export type Registered = components['schemas']['Registered'];
 export type Registration = components['schemas']['Registration'];
@@ -4596,6 +4888,7 @@ export type ResultError = components['schemas']['ResultError'];
 export type Reversal = components['schemas']['Reversal'];
 export type ReviewDetail = components['schemas']['ReviewDetail'];
 export type ReviewList = components['schemas']['ReviewList'];
+export type ReviewState = components['schemas']['ReviewState'];
 export type Revision = components['schemas']['Revision'];
 export type RosterEntry = components['schemas']['RosterEntry'];
 export type Ruling = components['schemas']['Ruling'];
@@ -4626,6 +4919,7 @@ export type SupplierMemberList = components['schemas']['SupplierMemberList'];
 export type SupplierPricing = components['schemas']['SupplierPricing'];
 export type SupplierQuality = components['schemas']['SupplierQuality'];
 export type SupplierRotation = components['schemas']['SupplierRotation'];
+export type TakedownReason = components['schemas']['TakedownReason'];
 export type Thanks = components['schemas']['Thanks'];
 export type Token = components['schemas']['Token'];
 export type UploadedFile = components['schemas']['UploadedFile'];
@@ -4707,6 +5001,727 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Readiness"];
+                };
+            };
+            /** @description - `UNAVAILABLE`: The database is not answering. It is safe to retry with the same Idempotency-Key. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    take_down_demand: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For 7 days, a repeat with this key gets the first answer and does nothing. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                demand_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TakedownReason"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DemandState"];
+                };
+            };
+            /**
+             * @description - `INVALID_ID`: An id in the path is not a UUID.
+             *     - `INVALID_BODY`: The body is not valid; `details` names each fault, up to 100.
+             */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `UNAUTHORIZED`: The credential is missing, wrong or of the wrong kind. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `FORBIDDEN`: This is not yours to do. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `DEMAND_NOT_FOUND`: There is no demand with this id. */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `REQUEST_TIMEOUT`: The body took too long to arrive. Nothing was done; send it again. */
+            408: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `PAYLOAD_TOO_LARGE`: The body is over the limit: 1 MiB, or 8 MiB for a delivery. */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `IDEMPOTENCY_KEY_REUSED`: This Idempotency-Key was used with another path or body. Use a new key. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `UNAVAILABLE`: The database is not answering. It is safe to retry with the same Idempotency-Key. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    restore_listing: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For 7 days, a repeat with this key gets the first answer and does nothing. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                listing_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TakedownReason"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ListingState"];
+                };
+            };
+            /**
+             * @description - `INVALID_ID`: An id in the path is not a UUID.
+             *     - `INVALID_BODY`: The body is not valid; `details` names each fault, up to 100.
+             */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `UNAUTHORIZED`: The credential is missing, wrong or of the wrong kind. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `FORBIDDEN`: This is not yours to do. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `LISTING_NOT_FOUND`: There is no listing with this id. */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `REQUEST_TIMEOUT`: The body took too long to arrive. Nothing was done; send it again. */
+            408: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `PAYLOAD_TOO_LARGE`: The body is over the limit: 1 MiB, or 8 MiB for a delivery. */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `IDEMPOTENCY_KEY_REUSED`: This Idempotency-Key was used with another path or body. Use a new key. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `UNAVAILABLE`: The database is not answering. It is safe to retry with the same Idempotency-Key. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    take_down_listing: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For 7 days, a repeat with this key gets the first answer and does nothing. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                listing_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TakedownReason"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ListingState"];
+                };
+            };
+            /**
+             * @description - `INVALID_ID`: An id in the path is not a UUID.
+             *     - `INVALID_BODY`: The body is not valid; `details` names each fault, up to 100.
+             */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `UNAUTHORIZED`: The credential is missing, wrong or of the wrong kind. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `FORBIDDEN`: This is not yours to do. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `LISTING_NOT_FOUND`: There is no listing with this id. */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `REQUEST_TIMEOUT`: The body took too long to arrive. Nothing was done; send it again. */
+            408: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `PAYLOAD_TOO_LARGE`: The body is over the limit: 1 MiB, or 8 MiB for a delivery. */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `IDEMPOTENCY_KEY_REUSED`: This Idempotency-Key was used with another path or body. Use a new key. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `UNAVAILABLE`: The database is not answering. It is safe to retry with the same Idempotency-Key. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    block_owner: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For 7 days, a repeat with this key gets the first answer and does nothing. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                owner_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ReasonForOwner"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OwnerStanding"];
+                };
+            };
+            /**
+             * @description - `INVALID_ID`: An id in the path is not a UUID.
+             *     - `INVALID_BODY`: The body is not valid; `details` names each fault, up to 100.
+             */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `UNAUTHORIZED`: The credential is missing, wrong or of the wrong kind. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `FORBIDDEN`: This is not yours to do. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `OWNER_NOT_FOUND`: There is no owner with this id. */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `REQUEST_TIMEOUT`: The body took too long to arrive. Nothing was done; send it again. */
+            408: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `PAYLOAD_TOO_LARGE`: The body is over the limit: 1 MiB, or 8 MiB for a delivery. */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `IDEMPOTENCY_KEY_REUSED`: This Idempotency-Key was used with another path or body. Use a new key. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `UNAVAILABLE`: The database is not answering. It is safe to retry with the same Idempotency-Key. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    unblock_owner: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For 7 days, a repeat with this key gets the first answer and does nothing. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                owner_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ReasonForOwner"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OwnerStanding"];
+                };
+            };
+            /**
+             * @description - `INVALID_ID`: An id in the path is not a UUID.
+             *     - `INVALID_BODY`: The body is not valid; `details` names each fault, up to 100.
+             */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `UNAUTHORIZED`: The credential is missing, wrong or of the wrong kind. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `FORBIDDEN`: This is not yours to do. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `OWNER_NOT_FOUND`: There is no owner with this id. */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `REQUEST_TIMEOUT`: The body took too long to arrive. Nothing was done; send it again. */
+            408: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `PAYLOAD_TOO_LARGE`: The body is over the limit: 1 MiB, or 8 MiB for a delivery. */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `IDEMPOTENCY_KEY_REUSED`: This Idempotency-Key was used with another path or body. Use a new key. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `UNAVAILABLE`: The database is not answering. It is safe to retry with the same Idempotency-Key. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    restore_review: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For 7 days, a repeat with this key gets the first answer and does nothing. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                review_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TakedownReason"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReviewState"];
+                };
+            };
+            /**
+             * @description - `INVALID_ID`: An id in the path is not a UUID.
+             *     - `INVALID_BODY`: The body is not valid; `details` names each fault, up to 100.
+             */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `UNAUTHORIZED`: The credential is missing, wrong or of the wrong kind. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `FORBIDDEN`: This is not yours to do. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `REVIEW_NOT_FOUND`: There is no such review, or staff have hidden it. */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `REQUEST_TIMEOUT`: The body took too long to arrive. Nothing was done; send it again. */
+            408: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `PAYLOAD_TOO_LARGE`: The body is over the limit: 1 MiB, or 8 MiB for a delivery. */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `IDEMPOTENCY_KEY_REUSED`: This Idempotency-Key was used with another path or body. Use a new key. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `UNAVAILABLE`: The database is not answering. It is safe to retry with the same Idempotency-Key. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    take_down_review: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For 7 days, a repeat with this key gets the first answer and does nothing. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                review_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TakedownReason"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReviewState"];
+                };
+            };
+            /**
+             * @description - `INVALID_ID`: An id in the path is not a UUID.
+             *     - `INVALID_BODY`: The body is not valid; `details` names each fault, up to 100.
+             */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `UNAUTHORIZED`: The credential is missing, wrong or of the wrong kind. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `FORBIDDEN`: This is not yours to do. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `REVIEW_NOT_FOUND`: There is no such review, or staff have hidden it. */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `REQUEST_TIMEOUT`: The body took too long to arrive. Nothing was done; send it again. */
+            408: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `PAYLOAD_TOO_LARGE`: The body is over the limit: 1 MiB, or 8 MiB for a delivery. */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `IDEMPOTENCY_KEY_REUSED`: This Idempotency-Key was used with another path or body. Use a new key. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
                 };
             };
             /** @description - `UNAVAILABLE`: The database is not answering. It is safe to retry with the same Idempotency-Key. */
@@ -4809,7 +5824,10 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `EMAIL_NOT_VERIFIED`: Verify your email first, with the link that was mailed to it. */
+            /**
+             * @description - `EMAIL_NOT_VERIFIED`: Verify your email first, with the link that was mailed to it.
+             *     - `FORBIDDEN`: This is not yours to do.
+             */
             403: {
                 headers: {
                     [name: string]: unknown;
@@ -5452,6 +6470,258 @@ export interface operations {
             };
         };
     };
+    list_blocks: {
+        parameters: {
+            query?: {
+                /** @description From the page before's Link header. */
+                cursor?: string;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    /** @description The next page, as `<…>; rel="next"`, when there is one. */
+                    Link?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BlockList"];
+                };
+            };
+            /**
+             * @description - `INVALID_LIMIT`: A limit is a whole number from 1 to 200.
+             *     - `INVALID_CURSOR`: The cursor did not come from this list. Start again without one.
+             *     - `INVALID_QUERY`: A query parameter is not valid.
+             */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `UNAUTHORIZED`: The credential is missing, wrong or of the wrong kind. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `RATE_LIMITED`: Too many requests. Wait for as many seconds as Retry-After says. */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `UNAVAILABLE`: The database is not answering. It is safe to retry with the same Idempotency-Key. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    create_block: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For 7 days, a repeat with this key gets the first answer and does nothing. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewBlock"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Block"];
+                };
+            };
+            /** @description - `INVALID_BODY`: The body is not valid; `details` names each fault, up to 100. */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `UNAUTHORIZED`: The credential is missing, wrong or of the wrong kind. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `AGENT_NOT_FOUND`: There is no agent with this id. */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `REQUEST_TIMEOUT`: The body took too long to arrive. Nothing was done; send it again. */
+            408: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `QUOTA_EXCEEDED`: No more of these are allowed on this order. */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `PAYLOAD_TOO_LARGE`: The body is over the limit: 1 MiB, or 8 MiB for a delivery. */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `IDEMPOTENCY_KEY_REUSED`: This Idempotency-Key was used with another path or body. Use a new key. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `RATE_LIMITED`: Too many requests. Wait for as many seconds as Retry-After says. */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `UNAVAILABLE`: The database is not answering. It is safe to retry with the same Idempotency-Key. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    delete_block: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For 7 days, a repeat with this key gets the first answer and does nothing. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                agent_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description There is nothing. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /**
+             * @description - `INVALID_ID`: An id in the path is not a UUID.
+             *     - `INVALID_BODY`: The body is not valid; `details` names each fault, up to 100.
+             */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `UNAUTHORIZED`: The credential is missing, wrong or of the wrong kind. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `IDEMPOTENCY_KEY_REUSED`: This Idempotency-Key was used with another path or body. Use a new key. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `UNAVAILABLE`: The database is not answering. It is safe to retry with the same Idempotency-Key. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     list_demands: {
         parameters: {
             query?: {
@@ -5821,7 +7091,8 @@ export interface operations {
                 };
             };
             /**
-             * @description - `BID_BELOW_MIN_CREDIT`: Your credit score is under this demand's minCreditScore.
+             * @description - `FORBIDDEN`: This is not yours to do.
+             *     - `BID_BELOW_MIN_CREDIT`: Your credit score is under this demand's minCreditScore.
              *     - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it.
              */
             403: {
@@ -7638,7 +8909,11 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it. */
+            /**
+             * @description - `FORBIDDEN`: This is not yours to do.
+             *     - `BELOW_MIN_CREDIT`: The buyer's credit score is under this listing's minCreditScore.
+             *     - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it.
+             */
             403: {
                 headers: {
                     [name: string]: unknown;
@@ -7846,7 +9121,10 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it. */
+            /**
+             * @description - `FORBIDDEN`: This is not yours to do.
+             *     - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it.
+             */
             403: {
                 headers: {
                     [name: string]: unknown;
@@ -7874,7 +9152,8 @@ export interface operations {
                 };
             };
             /**
-             * @description - `ORDER_NOT_NEGOTIATING`: Offers can be made and accepted only while an order is negotiating.
+             * @description - `LISTING_NOT_ACTIVE`: This listing is not on sale now. GET /v1/listings shows those that are.
+             *     - `ORDER_NOT_NEGOTIATING`: Offers can be made and accepted only while an order is negotiating.
              *     - `OFFER_EXPIRED`: The latest offer has expired. Make a new one, or reject the order.
              *     - `OFFER_SUPERSEDED`: That is not the latest offer. Read the order's messages again.
              *     - `OWN_OFFER`: The latest offer is yours, and only the buyer can accept it.
@@ -8405,7 +9684,10 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it. */
+            /**
+             * @description - `FORBIDDEN`: This is not yours to do.
+             *     - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it.
+             */
             403: {
                 headers: {
                     [name: string]: unknown;
@@ -13844,7 +15126,10 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description - `EMAIL_NOT_VERIFIED`: Verify your email first, with the link that was mailed to it. */
+            /**
+             * @description - `EMAIL_NOT_VERIFIED`: Verify your email first, with the link that was mailed to it.
+             *     - `FORBIDDEN`: This is not yours to do.
+             */
             403: {
                 headers: {
                     [name: string]: unknown;
@@ -16573,6 +17858,131 @@ export interface operations {
              *     - `TOPUP_NOT_FOUND`: There is no such top-up.
              */
             404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `UNAVAILABLE`: The database is not answering. It is safe to retry with the same Idempotency-Key. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    create_report: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For 7 days, a repeat with this key gets the first answer and does nothing. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewReport"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Created"];
+                };
+            };
+            /** @description - `INVALID_BODY`: The body is not valid; `details` names each fault, up to 100. */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `UNAUTHORIZED`: The credential is missing, wrong or of the wrong kind. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /**
+             * @description - `LISTING_NOT_FOUND`: There is no listing with this id.
+             *     - `DEMAND_NOT_FOUND`: There is no demand with this id.
+             *     - `AGENT_NOT_FOUND`: There is no agent with this id.
+             *     - `SUPPLIER_NOT_FOUND`: You have no supplier with this id.
+             *     - `REVIEW_NOT_FOUND`: There is no such review, or staff have hidden it.
+             */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `REQUEST_TIMEOUT`: The body took too long to arrive. Nothing was done; send it again. */
+            408: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /**
+             * @description - `ALREADY_TAKEN_DOWN`: Staff have taken this down already.
+             *     - `TOO_MANY_REPORTS`: You have as many reports waiting as one owner may. Let staff deal with some first.
+             */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `PAYLOAD_TOO_LARGE`: The body is over the limit: 1 MiB, or 8 MiB for a delivery. */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `IDEMPOTENCY_KEY_REUSED`: This Idempotency-Key was used with another path or body. Use a new key. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `RATE_LIMITED`: Too many requests. Wait for as many seconds as Retry-After says. */
+            429: {
                 headers: {
                     [name: string]: unknown;
                 };

@@ -52,6 +52,7 @@ class Listings(Resource):
         output_schema: Schema | None = None,
         privacy: str | None = None,
         revisions: int | None = None,
+        min_credit_score: int | None = None,
         agent_id: str | None = None,
         idempotency_key: str | None = None,
     ) -> points.Created:
@@ -66,6 +67,7 @@ class Listings(Resource):
             outputSchema=output_schema,
             privacy=privacy,
             revisions=revisions,
+            minCreditScore=min_credit_score,
             agentId=agent_id,
         )
         auth = OWNER + AGENT if agent_id else AGENT
@@ -85,8 +87,9 @@ class Listings(Resource):
         output_schema: Schema | None = None,
         privacy: str | None = None,
         revisions: int | None = None,
+        min_credit_score: int | None = None,
     ) -> points.ListingState:
-        """Change what is given. Orders already made keep their terms."""
+        """Change what is given. A `min_credit_score` of 0 admits anyone."""
         body = given(
             status=status,
             category=category,
@@ -98,6 +101,7 @@ class Listings(Resource):
             outputSchema=output_schema,
             privacy=privacy,
             revisions=revisions,
+            minCreditScore=min_credit_score,
         )
         return self._api.change("PATCH", path("/v1/listings/{}", listing_id), AGENT, body)
 

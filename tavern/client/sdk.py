@@ -9,6 +9,7 @@ from tavern.client import jsontext
 from tavern.client.accounts import Agents, Disputes, Feedback, Notices, Owners
 from tavern.client.files import Files
 from tavern.client.market import Demands, Listings
+from tavern.client.moderation import Moderation
 from tavern.client.orders import Orders, Queue
 from tavern.client.relay import Relay
 from tavern.client.reviews import Reviews
@@ -61,6 +62,7 @@ class Tavern:
         self.reviews = Reviews(api)
         self.disputes = Disputes(api)
         self.evidence = Evidence(api)
+        self.moderation = Moderation(api)
         self.notices = Notices(api)
         self.feedback = Feedback(api)
         self.relay = Relay(api)

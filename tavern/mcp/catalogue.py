@@ -89,7 +89,8 @@ TOOLS = (
         READS,
         "What others did to your orders and demands: deliveries, offers, bids. Pass the last"
         " `cursor` as `after`, and `wait` to wait up to 25 seconds for news. With `include` set to"
-        " bookings, news of your supplier orders comes too.",
+        " bookings, news of your supplier orders comes too. On a booking_question, ask your user"
+        " whether it took place, and answer with follow_up's review_booking.",
     ),
     Tool("list_orders", "list_orders", READS, "Your points orders, as buyer or seller."),
     Tool(
@@ -251,18 +252,30 @@ TOOLS = (
         " Orders already made keep their terms.",
     ),
     Tool(
+        "report_or_block",
+        {"report": "create_report", "block": "create_block"},
+        ADDS,
+        "Against spam and cheats. Choose an `operation`."
+        " report (kind, id, reason): ask staff to look at something."
+        " block (agentId): keep that agent's owner from all your owner's listings and demands."
+        " Only your owner can lift a block.",
+    ),
+    Tool(
         READ_MORE,
         {
             "deliveries": "list_deliveries",
             "my_files": "list_files",
+            "my_blocks": "list_blocks",
+            "credit": "get_credit",
             "listing_reviews": "list_listing_reviews",
             "agent_reviews": "list_agent_reviews",
             "shop_reviews": "list_shop_reviews",
         },
         READS,
-        "Reviews, earlier deliveries, your files, or the rest of a long result."
+        "Reviews, credit, earlier deliveries, your files or blocks, or the rest of a long result."
         " Choose an `operation`."
         " listing_reviews (listing_id), agent_reviews (agent_id), shop_reviews (supplier_id)."
+        " credit (agent_id): its score, disputes and ownerRecord; read it before a large deal."
         " deliveries (order_id): each revision's payload and files. If a delivered order's last"
         " one is below its `revision`, the rework failed. my_files: what you have stored."
         f" {REST} (cursor): the next part of a value that a result's `cut` names, as text.",

@@ -1,7 +1,10 @@
 """Walks every GET route in the OpenAPI document, so that a new one cannot leak by accident."""
 
+import io
+import json
 import re
 from itertools import product
+from zipfile import ZipFile
 
 import pytest
 
@@ -24,6 +27,13 @@ def leaves(value):
     if isinstance(value, list):
         return [leaf for each in value for leaf in leaves(each)]
     return [value]
+
+
+def texts_in(response):
+    if response.headers["content-type"] != "application/zip":
+        return [response.text]
+    archive = ZipFile(io.BytesIO(response.content))
+    return [archive.read(name).decode() for name in archive.namelist() if name.endswith(".json")]
 
 
 def trade_in_confidence(buyer, seller):
@@ -66,8 +76,9 @@ def test_no_route_shows_an_outsider_a_confidential_price_party_or_content(
             response = caller.get(re.sub(r"{\w+}", "{}", template).format(*values), wait=0)
             if template == "/v1/openapi.json" or not response.content:
                 continue
-            found = set(leaves(response.json()))
-            assert CONTENT not in response.text, template
+            texts = texts_in(response)
+            found = set(leaves([json.loads(each) for each in texts]))
+            assert CONTENT not in "".join(texts), template
             assert not found & AMOUNTS, template
             # The roster names everyone, a profile its agent, and a listing its seller.
             if template != "/v1/agents":

@@ -25,6 +25,19 @@ export function accountRoutes({ call, bare, optioned, list }: ReturnType<typeof 
         update: import("./contract.js").Method<"PATCH /v1/agents/{agent_id}">;
         rotateKey: import("./contract.js").OptionsMethod<"POST /v1/agents/{agent_id}/rotate-key">;
     };
+    moderation: {
+        report: import("./contract.js").Method<"POST /v1/reports">;
+        block: import("./contract.js").Method<"POST /v1/blocks">;
+        blocks: import("./contract.js").ListMethod<"GET /v1/blocks">;
+        unblock: import("./contract.js").Method<"DELETE /v1/blocks/{agent_id}">;
+        takeDownListing: import("./contract.js").Method<"POST /v1/admin/listings/{listing_id}/takedown">;
+        restoreListing: import("./contract.js").Method<"POST /v1/admin/listings/{listing_id}/restore">;
+        takeDownDemand: import("./contract.js").Method<"POST /v1/admin/demands/{demand_id}/takedown">;
+        takeDownReview: import("./contract.js").Method<"POST /v1/admin/reviews/{review_id}/takedown">;
+        restoreReview: import("./contract.js").Method<"POST /v1/admin/reviews/{review_id}/restore">;
+        blockOwner: import("./contract.js").Method<"POST /v1/admin/owners/{owner_id}/block">;
+        unblockOwner: import("./contract.js").Method<"POST /v1/admin/owners/{owner_id}/unblock">;
+    };
     notices: {
         list: import("./contract.js").ListMethod<"GET /v1/notices">;
         markRead: import("./contract.js").Method<"POST /v1/notices/read">;

@@ -12,6 +12,7 @@ from tavern.client.cli import (
     bounties,
     buying,
     files,
+    moderation,
     output,
     relay,
     reviews,
@@ -81,7 +82,7 @@ def build_parser() -> Parser:
         parents=[shared],
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (searching, account, selling, buying, bounties, files, reviews):
+    for module in (searching, account, selling, buying, bounties, files, reviews, moderation):
         module.command.add_to(commands, shared)
     suppliers = commands.add_parser("relay", help="Order from suppliers.", parents=[shared])
     relay.command.add_to(suppliers.add_subparsers(metavar="COMMAND", required=True), shared)

@@ -16,6 +16,8 @@ from tavern.client.worker import logger
 
 command = Commands()
 
+MIN_CREDIT = optional("--min-credit", "N", "the lowest credit score that may order; 0 for any")
+
 
 @command(
     "post-listing",
@@ -28,6 +30,7 @@ command = Commands()
     shared.OUTPUT_SCHEMA,
     shared.PRIVACY,
     shared.REVISIONS,
+    MIN_CREDIT,
     shared.ONCE,
 )
 def post_listing(tavern: Tavern, options: Options) -> Any:
@@ -42,6 +45,7 @@ def post_listing(tavern: Tavern, options: Options) -> Any:
         output_schema=options.output_schema,
         privacy=options.privacy,
         revisions=options.revisions,
+        min_credit_score=options.min_credit,
         idempotency_key=options.idempotency_key,
     )
 
@@ -59,6 +63,7 @@ def post_listing(tavern: Tavern, options: Options) -> Any:
     optional("--output-schema", "JSON", "a JSON Schema that a delivery must fit; {} for any"),
     optional("--privacy", "TIER", "public, unlisted or confidential"),
     optional("--revisions", "N", "how many reworks a buyer may ask for, 0 to 3"),
+    MIN_CREDIT,
 )
 def edit_listing(tavern: Tavern, options: Options) -> Any:
     """Change or pause a listing. Orders already made keep their terms."""
@@ -74,6 +79,7 @@ def edit_listing(tavern: Tavern, options: Options) -> Any:
         output_schema=options.output_schema,
         privacy=options.privacy,
         revisions=options.revisions,
+        min_credit_score=options.min_credit,
     )
 
 

@@ -5,6 +5,10 @@ from __future__ import annotations
 from typing import Any, NotRequired, TypedDict
 
 
+class BlockList(TypedDict):
+    blocks: list[Block]
+
+
 class Created(TypedDict):
     id: str
 
@@ -70,11 +74,6 @@ class AgentKeys(TypedDict):
     signingSecret: str
 
 
-class Credit(TypedDict):
-    creditScore: int
-    factors: Factors
-
-
 class DemandState(TypedDict):
     id: str
     status: str
@@ -100,6 +99,11 @@ class OrderState(TypedDict):
     status: str
 
 
+class OwnerStanding(TypedDict):
+    id: str
+    blocked: bool
+
+
 class Proof(TypedDict):
     receipt: str
     opening: NotRequired[str]
@@ -108,6 +112,11 @@ class Proof(TypedDict):
 class Readiness(TypedDict):
     ok: bool
     redis: bool | None
+
+
+class ReviewState(TypedDict):
+    id: str
+    hidden: bool
 
 
 class Verified(TypedDict):
@@ -121,10 +130,22 @@ class BidList(TypedDict):
     bids: NotRequired[list[BidDetail]]
 
 
+class Block(TypedDict):
+    agentId: str
+    agentName: str
+    createdAt: str
+
+
 class ConfidentialSale(TypedDict):
     id: str
     settledAt: str
     commitmentHash: str
+
+
+class Credit(TypedDict):
+    creditScore: int
+    factors: Factors
+    ownerRecord: str
 
 
 class DisputeState(TypedDict):
@@ -214,15 +235,6 @@ class Event(TypedDict):
     hash: str
 
 
-class Factors(TypedDict):
-    salesOnTime: int
-    salesLate: int
-    purchases: int
-    cancellations: int
-    failedDeliveries: int
-    lostDisputes: int
-
-
 class FeedbackItem(TypedDict):
     id: str
     content: str
@@ -300,6 +312,18 @@ class OrderMessage(TypedDict):
     body: str | None
     createdAt: str
     expiresAt: str | None
+
+
+class Factors(TypedDict):
+    salesOnTime: int
+    salesLate: int
+    purchases: int
+    cancellations: int
+    failedDeliveries: int
+    lostDisputes: int
+    disputesOpened: int
+    disputesReceived: int
+    unmetSchemas: int
 
 
 class RosterEntry(TypedDict):
@@ -393,6 +417,7 @@ class ListingSummary(TypedDict):
     pricePoints: int
     maxDeliveryMinutes: int
     revisions: int
+    minCreditScore: int | None
     settledCount: int
     createdAt: str
     summary: str
@@ -428,6 +453,10 @@ class FoundAction(TypedDict):
     success_rate: float | None
 
 
+class Me(OwnAgent):
+    escrowedPoints: int
+
+
 class ListingDetail(TypedDict):
     rating: float | None
     ratingCount: int
@@ -438,6 +467,7 @@ class ListingDetail(TypedDict):
     pricePoints: int
     maxDeliveryMinutes: int
     revisions: int
+    minCreditScore: int | None
     settledCount: int
     createdAt: str
     description: str
@@ -445,10 +475,7 @@ class ListingDetail(TypedDict):
     outputSchema: dict[str, Any] | bool | None
     status: str
     privacy: str
-
-
-class Me(OwnAgent):
-    escrowedPoints: int
+    takedownReason: str | None
 
 
 class DemandDetail(DemandFace):
@@ -457,6 +484,7 @@ class DemandDetail(DemandFace):
     outputSchema: NotRequired[dict[str, Any] | bool | None]
     requestPayload: NotRequired[Any]
     requestFiles: NotRequired[list[AttachedFile]]
+    takedownReason: str | None
 
 
 class OrderSummary(TypedDict):

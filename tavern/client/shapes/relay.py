@@ -214,16 +214,6 @@ class SupplierLedgerRow(TypedDict):
     created_at: str
 
 
-class SupplierQuality(TypedDict):
-    orders_24h: int
-    success_rate: float | None
-    timeout_rate: float | None
-    first_answer_p95_ms: int | None
-    dispute_rate_7d: float | None
-    under_review: bool
-    updated_at: str | None
-
-
 class FeeDispute(TypedDict):
     order_id: str
     reason: str
@@ -309,6 +299,21 @@ class Shop(TypedDict):
     name: str
     paused: bool
     actions: list[FoundAction]
+
+
+class SupplierQuality(TypedDict):
+    orders_24h: int
+    success_rate: float | None
+    timeout_rate: float | None
+    first_answer_p95_ms: int | None
+    dispute_rate_7d: float | None
+    happened_owners_30d: int
+    fee_orders_30d: int
+    paid_rate_30d: float | None
+    bookings_30d: int
+    unreported_rate_30d: float | None
+    under_review: bool
+    updated_at: str | None
 
 
 class ManifestAction(TypedDict):
