@@ -16,7 +16,7 @@ from relay_billing.errors import SupplierNotFound
 from relay_billing.models import Quality, Supplier
 from relay_billing.models.quality import Finding
 from relay_billing.notices import notify_supplier, supplier_kinds
-from relay_billing.queries.dodging import has_something_to_tally, tally_of
+from relay_billing.queries.dodging import tally_of, time_of_news
 from relay_billing.queries.quality import measured_orders, record_of, samples_by_user
 from relay_billing.rules import quality as rules
 from relay_billing.rules import states
@@ -31,7 +31,7 @@ HISTORY_KEPT = timedelta(days=35)
 
 def refresh_due_quality(*, now: datetime) -> None:
     due = Quality.objects.filter(due_at__lte=now, supplier__status__in=states.ADMITTED)
-    due = due.annotate(is_trading=has_something_to_tally(now))
+    due = due.annotate(news_at=time_of_news(now))
     background.sweep(due.select_related("supplier"), partial(_refresh, now=now))
 
 
@@ -93,7 +93,7 @@ def _track_disputes(quality: Quality, rate: Fraction | None, now: datetime) -> N
 
 def _track_dodging(quality: Quality, now: datetime) -> None:
     """A finding stays until staff clear it, however the figures move."""
-    tally = tally_of(quality, now) if vars(quality)["is_trading"] else Tally()
+    tally = tally_of(quality, now) if vars(quality)["news_at"] else Tally()
     findings = quality.dodging_findings
     known = {each.sign for each in findings}
     findings += [Finding(sign, now, tally) for sign in tally.signs() if sign not in known]

@@ -30,7 +30,9 @@ def why_not_rateable(order: Order, now: datetime) -> str:
 
 
 def can_be_asked(order: Order) -> bool:
-    return order.fell_through and not _why_never(order) and not review_of_order(order.id)
+    if not order.fell_through or not order.user.is_active:
+        return False
+    return not _why_never(order) and not review_of_order(order.id)
 
 
 def questions_to_answer(owner: Owner, now: datetime) -> QuerySet[Order]:

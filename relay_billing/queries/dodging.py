@@ -4,7 +4,8 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Count, F, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 
 from relay_billing.models import Order, Quality, Supplier
 from relay_billing.models.orders import HAS_RUN_ITS_COURSE, UNLISTED_FIELDS
@@ -24,11 +25,19 @@ AGAINST = {
 }
 
 
-def has_something_to_tally(now: datetime) -> Q:
-    """Of a `Quality` row, so that the statement which finds it due also says if it is idle."""
+def time_of_news(now: datetime) -> Coalesce:
+    """Null for a `Quality` row with nothing to tally, which then costs no statement of its own."""
     supplier_id, since = OuterRef("supplier_id"), now - WINDOW
     ended = Order.objects.filter(HAS_RUN_ITS_COURSE, supplier=supplier_id, ended_at__gte=since)
-    return Q(Exists(ended)) | Q(Exists(_said_to_have_happened(supplier_id, since)))
+    # With EXISTS, PostgreSQL expects an early hit and reads every order for an idle supplier.
+    return Coalesce(
+        Subquery(ended.order_by("-ended_at").values("ended_at")[:1]),
+        Subquery(
+            _said_to_have_happened(supplier_id, since)
+            .order_by("-created_at")
+            .values("created_at")[:1]
+        ),
+    )
 
 
 def tally_of(quality: Quality, now: datetime) -> Tally:

@@ -3,22 +3,26 @@
 from datetime import datetime, timedelta
 from uuid import UUID
 
-from django.db.models import QuerySet, Sum
+from django.db.models import Q, QuerySet, Sum
 
 from relay_billing.models import Order, Supplier
 from relay_billing.queries.suppliers import coverage_of
 from relay_billing.rules import credit, states
 from relay_billing.rules.money import day_of
+from tavern.accounts.addresses import counted_with, tags_count_as_one
 
 REFUSAL_DAYS = 7
 
 
 def other_open_orders(order: Order) -> QuerySet[Order]:
-    """Those of the same user at the same supplier, by any of its agents."""
+    """Those of the same user at the same supplier, by any of its agents or accounts."""
+    same_user = Q(user_id=order.user_id)
+    if tags_count_as_one():
+        same_user |= Q(user__in=counted_with(order.user_id))
     return (
         Order.objects.real()
         .exclude(id=order.id)
-        .filter(status__in=states.OPEN, supplier_id=order.supplier_id, user_id=order.user_id)
+        .filter(same_user, status__in=states.OPEN, supplier_id=order.supplier_id)
     )
 
 

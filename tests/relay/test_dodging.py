@@ -1,18 +1,29 @@
 """The signs of fee dodging, and the question that users are asked."""
 
 from datetime import timedelta
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from relay_billing.actions.quality import clear_review, refresh_due_quality
-from relay_billing.models import Quality
+from relay_billing.models import Order, Quality
 from relay_billing.rules.dodging import Tally
 from tavern.accounts.models import Owner
 from tests.pages.visitor import Visitor
 from tests.support.api import PASSWORD, OwnerClient, answer, refusal
-from tests.support.booking import ACCEPTED, COMPLETED, action, details, failed, offers, query
+from tests.support.booking import (
+    ACCEPTED,
+    COMPLETED,
+    SELECTED,
+    action,
+    details,
+    failed,
+    offers,
+    query,
+)
 from tests.support.books import run_sweeps
 from tests.support.news import kinds_told, sent_to
 
@@ -175,6 +186,18 @@ def test_owners_who_count_as_one_are_one(
     assert signs() == found
 
 
+@pytest.mark.parametrize(("signup", "status"), [("open", 201), ("verified", 409)])
+def test_owners_who_count_as_one_share_their_room_at_a_shop(
+    market, relay, shop, settings, signup, status
+):
+    first, second = (relay.new_buyer(registered(market, f"me+{n}@example.com")) for n in range(2))
+    settings.TAVERN_SIGNUP, settings.RELAY_OPEN_ORDERS_PER_USER = signup, 1
+    shop.order(first)
+    body = {"supplier_id": shop.id, "action": "book", "input": {"price_cents": 100}}
+
+    assert second.post("/v1/relay/orders", body).status_code == status
+
+
 def test_bookings_that_are_left_to_expire(shop, guests, book, refreshed):
     for _ in range(15):
         answer(book(guests[0]).report(COMPLETED))
@@ -249,6 +272,29 @@ def test_the_shop_sees_its_figures_and_orders_but_not_who_answered(shop, guests,
     assert not any(booking.id in page.html for booking in cancelled)
 
 
+def test_the_migration_reads_from_stored_timelines_what_new_orders_record(
+    shop, guests, book, clock
+):
+    guest = guests[0]
+    book(guest)
+    called_off(book(guest))
+    called_off(shop.order(guest, "choose").answer(offers(a=100)))
+    taken_back = shop.order(guest, "choose").answer(offers(a=100))
+    answer(taken_back.select("a"))
+    taken_back.answer(SELECTED | details(clock.now.replace(microsecond=0) + timedelta(hours=5)))
+    answer(taken_back.withdraw("a"))
+    clock.advance(hours=1)
+    called_off(taken_back)
+    rows = Order.objects.order_by("id").values_list("ended_at", "booked_for", "unchosen")
+    recorded = list(rows)
+    Order.objects.update(ended_at=None, booked_for=None, unchosen=False)
+
+    import_module("relay_billing.migrations.0023_fee_dodging").note_how_orders_went(apps, None)
+
+    assert list(rows.all()) == recorded
+    assert [sum(map(bool, column)) for column in zip(*recorded, strict=True)] == [3, 3, 1]
+
+
 def questions(guest):
     events = answer(guest.get("/v1/events?include=bookings"))["events"]
     in_inbox = [each["type"] for each in events].count("booking_question")
@@ -265,7 +311,7 @@ def test_a_user_is_asked_once_after_the_time_and_answers_in_one_press(guests, bo
     refreshed(hours=1)
     refreshed(days=1)
     assert questions(guest) == 1
-    (mail,) = [each for each in sent_to(guest.owner.email) if "take place" in each.subject]
+    (mail,) = [each for each in sent_to(guest.owner.email) if "实际发生了吗" in each.subject]
     assert path in mail.body
     assert "Did these bookings take place?" in user.open("/console/").text
 
