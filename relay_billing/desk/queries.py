@@ -3,10 +3,10 @@
 from datetime import datetime
 from enum import IntEnum
 
-from django.db.models import Case, Count, F, Max, OuterRef, Q, QuerySet, Subquery, Sum, When
+from django.db.models import Case, Count, F, Max, Q, QuerySet, Sum, When
 from django.db.models.functions import Least
 
-from relay_billing.models import Order, OrderEvent, Supplier
+from relay_billing.models import Order, Supplier
 from relay_billing.models.orders import UNLISTED_FIELDS
 from relay_billing.rules import states
 from relay_billing.rules.money import day_of
@@ -47,11 +47,10 @@ def open_orders(supplier: Supplier, now: datetime) -> QuerySet[Order]:
 def called_off(supplier: Supplier, now: datetime) -> QuerySet[Order]:
     """Those that ended in the last day by no button, and so would only vanish."""
     endings = (Status.CANCELLED, Status.EXPIRED)
-    ending = OrderEvent.objects.filter(order=OuterRef("pk"), type__in=endings).values("at")[:1]
     orders = supplier.orders.filter(
         status__in=endings, sent_at__isnull=False, expires_at__gt=now - DAY
     )
-    lately = orders.annotate(ended_at=Subquery(ending)).filter(ended_at__gt=now - DAY)
+    lately = orders.filter(ended_at__gt=now - DAY)
     return lately.defer(*UNLISTED_FIELDS).order_by("-ended_at")[:CALLED_OFF_SHOWN]
 
 

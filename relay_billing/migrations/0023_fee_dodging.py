@@ -1,9 +1,10 @@
+from django.apps.registry import Apps
 from django.conf import settings
 from django.db import migrations, models
 from django.db.models import Exists, F, OuterRef, Subquery
 
 
-def note_how_orders_went(apps, schema_editor):
+def note_how_orders_went(apps: Apps, _schema_editor: object) -> None:
     """From their timelines. Nobody is asked about a booking that has already ended."""
     orders = apps.get_model("relay_billing", "Order").objects
     events = apps.get_model("relay_billing", "OrderEvent").objects

@@ -1,5 +1,7 @@
 """The signs of fee dodging in words, for a supplier and for staff."""
 
+from dataclasses import asdict
+
 from django.utils.translation import gettext as _
 
 from relay_billing.rules.dodging import Sign, Tally
@@ -13,4 +15,4 @@ def finding_in_words(sign: Sign, tally: Tally) -> str:
         Sign.UNPAID: _("Only %(paid_orders)d of %(fee_orders)d orders with a fee brought it."),
         Sign.UNREPORTED: _("%(unreported)d of %(bookings)d confirmed bookings expired unreported."),
     }
-    return words[sign] % vars(tally)
+    return words[sign] % asdict(tally)

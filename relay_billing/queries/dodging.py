@@ -90,6 +90,8 @@ def _judged(quality: Quality) -> QuerySet[Order]:
     supplier: Supplier = quality.supplier
     orders = supplier.orders.filter(HAS_RUN_ITS_COURSE).exclude(is_own_order(supplier))
     orders = orders.exclude(user__in=counted_with(supplier.owner_id))
+    if quality.suspect_id and quality.suspect_cleared_at:
+        orders = orders.exclude(user=quality.suspect_id, sent_at__lte=quality.suspect_cleared_at)
     cleared_at = quality.dodging_cleared_at
     return orders.filter(ended_at__gt=cleared_at) if cleared_at else orders
 

@@ -1,5 +1,6 @@
 """The quality page's part on whether sales are reported: three figures, and the orders."""
 
+from dataclasses import asdict
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -31,7 +32,7 @@ def reporting(page: SupplierPage, quality: Quality) -> dict[str, Any]:
 
 
 def _figures(tally: Tally) -> dict[Sign, dict[str, Any]]:
-    values = vars(tally) | {"orders": rules.ORDERS_TO_REVIEW, "owners": rules.OWNERS_TO_REVIEW}
+    values = asdict(tally) | {"orders": rules.ORDERS_TO_REVIEW, "owners": rules.OWNERS_TO_REVIEW}
     return {
         Sign.HAPPENED: {
             "title": _("Users who say they came, on an order that you did not complete"),
