@@ -17,7 +17,7 @@ from tavern.core.admin.records import RecordAdmin
 from tavern.core.admin.texts import reason_field
 from tavern.core.staff import Readers
 from tavern.moderation.actions import close_cases
-from tavern.moderation.models import Case, CaseStatus, Report
+from tavern.moderation.models import Case, CaseStatus, Report, SubjectKind
 from tavern.moderation.subjects import REPORTABLE
 
 EXCERPT, REPORTS_SHOWN = 60, 50
@@ -116,7 +116,8 @@ def _remedies(case: Case, request: HttpRequest) -> list[tuple[Any, str]]:
         return []
     reportable = REPORTABLE[case.kind]
     wanted = [(reportable.model, reportable.remedy, case.subject_id)]
-    if not case.subject_owner.blocked_at:
+    # The fault in a review may be the seller's reply, while its owner here is the customer.
+    if case.kind != SubjectKind.REVIEW and not case.subject_owner.blocked_at:
         wanted.append((Owner, "block", case.subject_owner_id))
     found = []
     for model, slug, pk in wanted:

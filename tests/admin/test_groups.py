@@ -60,6 +60,7 @@ def test_each_group_has_its_own_queues_and_only_finance_the_report(member_of):
         },
         "finance": {"待核对的在线充值", "待入账的转账", "待答复的账务咨询", "待开具的发票"},
         "arbitration": {"待核对的订单", "待裁决的手续费争议", "待裁决的积分争议"},
+        "moderation": {"举报", "不能登录但未封禁的用户"},
     }
     assert [name for name in fronts if "finance" in fronts[name]] == ["finance"]
     assert {name: held(name) for name in READY_GROUPS} == READY_GROUPS
@@ -110,7 +111,7 @@ def test_an_upgrade_leaves_an_operators_group_of_the_same_name_alone(db):
 
     assert held("finance") == {"ledger.view_entry"}
     assert held("finance 2") == READY_GROUPS["finance"]
-    assert Group.objects.count() == 4
+    assert Group.objects.count() == 5
 
 
 def test_a_later_release_adds_to_a_group_only_if_nobody_has_changed_it(db, monkeypatch):
