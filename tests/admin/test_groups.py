@@ -60,7 +60,7 @@ def test_each_group_has_its_own_queues_and_only_finance_the_report(member_of):
         },
         "finance": {"待核对的在线充值", "待入账的转账", "待答复的账务咨询", "待开具的发票"},
         "arbitration": {"待核对的订单", "待裁决的手续费争议", "待裁决的积分争议"},
-        "moderation": {"举报", "不能登录但未封禁的用户"},
+        "moderation": {"举报", "恢复接单申请", "不能登录但未封禁的用户"},
     }
     assert [name for name in fronts if "finance" in fronts[name]] == ["finance"]
     assert {name: held(name) for name in READY_GROUPS} == READY_GROUPS
@@ -125,7 +125,7 @@ def test_a_later_release_adds_to_a_group_only_if_nobody_has_changed_it(db, monke
 
     assert held("finance") == READY_GROUPS["finance"] - {"relay_billing.change_pricing"}
     assert held("审核组") == later["review"]
-    assert Group.objects.count() == 2
+    assert Group.objects.count() == 3
 
 
 def test_each_permission_that_opens_something_is_offered_by_a_name_of_its_own(root):
