@@ -128,8 +128,11 @@ def test_each_decision_of_staff_shows_the_orders_from_before_it(relay, guest, cl
 
     suspension, delisting = visit(shop, "quality/"), visit(shop, "quality/", action="book")
 
-    assert (booked.id in suspension.html, other.id in suspension.html) == (True, True)
-    assert (booked.id in delisting.html, other.id in delisting.html) == (True, False)
+    behind_suspension = suspension.html.partition('id="unsold"')[0]
+    behind_delisting, _, of_thirty_days = delisting.html.partition('id="unsold"')
+    assert (booked.id in behind_suspension, other.id in behind_suspension) == (True, True)
+    assert (booked.id in behind_delisting, other.id in behind_delisting) == (True, False)
+    assert other.id in of_thirty_days
     assert 'href="?action=book#cause"' in suspension.html
     assert "描述不符" in delisting.text
 
