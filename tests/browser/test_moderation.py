@@ -1,6 +1,5 @@
 """From a buyer's report to a cleared market, and back."""
 
-from playwright.sync_api import expect
 
 from tests.browser.steps import PHONE
 from tests.support.api import answer

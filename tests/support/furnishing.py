@@ -384,3 +384,5 @@ class Furnishing:
             "contact": self.short("feedback_contact"),
         }
         answer(self.owner.post("/v1/feedback", feedback), 201)
+        report = {"kind": "agent", "id": self.agent.id, "reason": self.long("report")}
+        answer(self.partner.post("/v1/reports", report), 201)
