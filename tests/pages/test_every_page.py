@@ -40,6 +40,7 @@ PUBLIC = {
 }
 FOR_ANY_AGENT = {"demand_description", "deliverable"}
 FOR_STAFF = {
+    "report",
     *("feedback", "feedback_category", "feedback_contact", "pricing_reason", "group_name"),
 }
 CHINESE = "[\u3000-\u9fff\uff00-\uffef]+"
