@@ -34,12 +34,15 @@ class MailKind(StrEnum):
     VERIFICATION = "verification"
     RESET = "reset"
     NEW_ADDRESS = "new_address"
+    BLOCK = "block"
     OTHER = "other"
 
 
 def is_within_mail_cap(kind: MailKind, *, sent: Sequence[str]) -> bool:
     """`sent` are the kinds of the last day's mails. A place is kept for each link that lets in."""
     kept = {MailKind.VERIFICATION, MailKind.RESET}.difference(sent, [kind])
+    if kind == MailKind.BLOCK:  # its owner can use no link, and can read the reason nowhere else
+        kept.clear()
     return len(sent) + len(kept) < UNVERIFIED_MAILS_IN_A_DAY
 
 

@@ -12,13 +12,14 @@ from relay_billing.models import Supplier
 from tavern.accounts import mailing
 from tavern.accounts.actions import sign_ins
 from tavern.accounts.models import Agent, Owner
+from tavern.accounts.rules import MailKind
 from tavern.accounts.signals import agents_started, agents_stopped, owner_blocked
 from tavern.blocking import notices
 from tavern.core import staff
 from tavern.core.db.locks import locked
 from tavern.core.errors import ApiError, Forbidden, InvalidBody
 from tavern.core.text import visible
-from tavern.demands.actions import take_down_demands, withdraw_bid
+from tavern.demands.actions import lock_demands, take_down_demands, withdraw_bid
 from tavern.demands.models import Bid, BidStatus, Demand, DemandStatus
 from tavern.marketplace.actions.takedowns import restore_listings, take_down_listings
 from tavern.marketplace.models import Listing
@@ -54,7 +55,7 @@ def block_owner(*, owner_id: UUID, by: Owner, reason: str, now: datetime) -> Own
     bids = Bid.objects.filter(seller__in=agent_ids, status=BidStatus.PENDING)
     open_demands = Demand.objects.filter(status=DemandStatus.OPEN)
     concerned = open_demands.filter(Q(buyer__in=agent_ids) | Q(id__in=bids.values("demand")))
-    list(locked(concerned).order_by("id").values_list("id"))
+    list(lock_demands(concerned).values_list("id"))
     listings = Listing.objects.filter(agent__in=agent_ids)
     take_down_listings(listings, reason=reason, now=now, by_block=True)
     suppliers = _lock_suppliers(owner)
@@ -132,5 +133,6 @@ def _lock_suppliers(owner: Owner) -> list[Supplier]:
 
 def _tell_and_log(owner: Owner, mail: str, deed: object, by: Owner, reason: str) -> None:
     if not owner.closed_at:
-        mailing.send(mail, {"reason": reason, "may_sign_in": owner.is_active}, to=owner.email)
+        facts = {"reason": reason, "may_sign_in": owner.is_active}
+        mailing.send(mail, facts, to=owner.email, kind=MailKind.BLOCK)
     staff.log(by, owner, deed, reason)

@@ -192,8 +192,7 @@ def take_down_demands(
     An open one is cancelled and refunded. One that has ended keeps its status, and any order.
     """
     standing = demands.filter(taken_down_at=None).select_related("buyer").defer(*BULKY_FIELDS)
-    # By buyer, so that the refunds lock the accounts in their order.
-    taken = list(locked(standing).order_by("buyer_id", "id"))
+    taken = list(lock_demands(standing))
     ids = [each.id for each in taken]
     Demand.objects.filter(id__in=ids).update(taken_down_at=now, takedown_reason=reason)
     notices.tell_bidders(Bid.objects.filter(demand__in=ids, status=BidStatus.PENDING), now=now)
@@ -204,6 +203,11 @@ def take_down_demands(
         notices.tell_of_takedown(taken, reason=reason, now=now)
         uphold_reports(SubjectKind.DEMAND, ids, now=now)
     return taken
+
+
+def lock_demands(demands: QuerySet[Demand]) -> QuerySet[Demand]:
+    """Always by buyer, so that their refunds lock the accounts in order too."""
+    return locked(demands).order_by("buyer_id", "id")
 
 
 def expire_due_demands(*, now: datetime) -> None:

@@ -1,18 +1,28 @@
 """Staff blocking an owner, and undoing it."""
 
+import time
+from concurrent.futures import ThreadPoolExecutor
+from uuid import UUID
+
 import pytest
+from django.db import connection, transaction
 from django.utils import timezone
 
 from relay_billing.models import Supplier
+from tavern.accounts import mailing
 from tavern.accounts.actions.agents import create_agent
 from tavern.accounts.errors import AgentDisabled
 from tavern.accounts.models import Agent, Owner
 from tavern.closing.actions import close_account
+from tavern.core.db.locks import locked
+from tavern.core.models import Mail
+from tavern.demands.actions import take_down_demands
 from tavern.demands.models import Bid, Demand
 from tavern.marketplace.actions.listings import create_listing
 from tavern.marketplace.models import Listing
 from tavern.trust.credit import update_scores
 from tests.admin.pages import page_text, staff_log, submit, url
+from tests.moderation.steps import report
 from tests.pages.visitor import Visitor
 from tests.support.api import PASSWORD, OwnerClient, answer, error_paths, fresh_name, refusal
 from tests.support.booking import ACCEPTED, COMPLETED, ROOT, action
@@ -272,3 +282,50 @@ def test_nothing_made_during_a_block_slips_through(committed_db, relay, staff, _
     assert not Demand.objects.filter(buyer__owner=owner, status="open").exists()
     assert not Bid.objects.filter(status="pending").exists()
     assert status_of(shop) != "live"
+
+
+def test_an_agent_stopped_in_its_own_right_during_a_block_is_news(staff, buyer, seller):
+    block(staff, seller.owner)
+    answer(report(buyer, "agent", seller.id), 201)
+
+    for _ in range(2):
+        answer(staff.patch(f"/v1/agents/{seller.id}", {"disabled": True}))
+
+    assert kinds_told(buyer.owner) == ["report_upheld"]
+    assert row(seller.owner).notices.filter(kind="agent_disabled").count() == 1
+
+
+def test_an_unverified_owner_that_has_had_its_days_mail_is_still_told_why(staff, seller):
+    email = seller.owner.email
+    Owner.objects.filter(email=email).update(unverified_under="open")
+    sent = [mailing.send("mail/unblocked.txt", {"reason": "Filling"}, to=email) for _ in range(10)]
+    assert not sent[-1]
+
+    block(staff, seller.owner)
+
+    assert sum(REASON in each.body for each in sent_to(email)) == 1
+    assert Mail.objects.filter(to=email).exclude(counted_as="").count() <= 10
+
+
+@pytest.mark.production
+def test_a_block_and_a_takedown_of_many_demands_do_not_deadlock(
+    committed_db, market, staff, monkeypatch
+):
+    """The demands' ids run against their buyers', and both steps wait at the middle one."""
+    seller, ids = market.new_agent(), [UUID(int=n) for n in (3, 2, 1)]
+    monkeypatch.setattr("tavern.demands.actions.uuid4", iter(ids).__next__)
+    for buyer in sorted((market.new_agent() for _ in ids), key=lambda each: each.id):
+        Bounty(buyer).bid(seller, 50)
+    waiting = "SELECT count(*) FROM pg_locks WHERE NOT granted"
+    steps = (
+        lambda: send(staff, "block", seller.owner).status_code,
+        lambda: len(take_down_demands(Demand.objects.all(), reason=REASON, now=timezone.now())),
+    )
+
+    with ThreadPoolExecutor(1) as thread, transaction.atomic(), connection.cursor() as cursor:
+        locked(Demand.objects.all()).get(id=ids[1])
+        racing = thread.submit(race, *steps)
+        while not racing.done() and cursor.execute(waiting).fetchone()[0] < 2:
+            time.sleep(0.01)
+
+    assert racing.result() == [200, 3]

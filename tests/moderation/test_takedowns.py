@@ -40,6 +40,7 @@ def test_a_listing_leaves_every_public_place_and_its_orders_go_on(market, buyer,
         assert answer(take_down(staff, "listing", listing_id))["status"] == "delisted"
 
     assert not any(shown())
+    assert len(answer(market.get(routes[2]))["recentSettled"]) == 1  # a sale names no listing
     assert refusal(post_order(buyer, listing_id)) == (409, "LISTING_NOT_ACTIVE")
     assert under_way.complete().status == "settled"
     assert told(seller) == [("Staff took down your listing: cheap pills", "Advertising")]

@@ -141,9 +141,10 @@ def _set_disabled(agent: Agent, disabled: bool, by: Owner, reason: str) -> None:
     if by.has_perm("accounts.disable_agent"):
         if not disabled and agent.owner.is_blocked:
             raise Forbidden(_("Its owner is blocked. Unblock the owner first."))
-        agent.stopped_by_block = False  # so that this stop outlasts a block
-        is_news = agent.disabled_by_staff != disabled and agent.owner_id != by.id
+        was_disabled = agent.disabled_by_staff and not agent.stopped_by_block
+        is_news = was_disabled != disabled and agent.owner_id != by.id
         agent.disabled_by_staff = disabled
+        agent.stopped_by_block = False  # so that this stop outlasts a block
         if is_news:
             staff_switched_agent.send(Agent, agent=agent, now=timezone.now())
         deed = gettext_lazy("Disable this agent") if disabled else gettext_lazy("Enable this agent")

@@ -49,8 +49,7 @@ def get_visible_order(order_id: UUID, viewer: Agent, *needed: str) -> Order:
 
 
 def settled_in_the_open() -> QuerySet[Order]:
-    shown = _settled().filter(listing__taken_down_at=None)
-    return shown.exclude(privacy=Privacy.CONFIDENTIAL).select_related("seller")
+    return _settled().exclude(privacy=Privacy.CONFIDENTIAL).select_related("seller")
 
 
 def settled_in_confidence() -> QuerySet[Order]:
