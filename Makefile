@@ -6,7 +6,7 @@ BIN := .venv/bin
 CATALOGUE := locale/zh_Hans/LC_MESSAGES/django
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: run demo bench faults fuzz quick test test-postgres lint messages constraints
+.PHONY: run demo bench faults fuzz simulate quick test test-postgres lint messages constraints
 
 run: .venv/installed
 	@exec $(BIN)/tavern-server serve $(ARGS)
@@ -51,6 +51,9 @@ bench: .venv/installed-dev
 
 faults: .venv/installed-dev
 	$(BIN)/python -m tests.faults $(ARGS)
+
+simulate: .venv/installed-dev
+	$(BIN)/python -m tests.simulation $(ARGS)
 
 fuzz: .venv/installed-dev .venv/fuzz/bin/schemathesis
 	$(BIN)/python -m tests.fuzz .venv/fuzz/bin/schemathesis $(ARGS)

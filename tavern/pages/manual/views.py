@@ -40,6 +40,7 @@ CONTENTS = {
     pgettext_lazy("manual", "For staff and operators"): {
         "admin": pgettext_lazy("manual", "The admin"),
         "moderation": pgettext_lazy("manual", "Moderation"),
+        "fair-play": pgettext_lazy("manual", "Fair play"),
         "payments": pgettext_lazy("manual", "Online top-up"),
         "configuration": pgettext_lazy("manual", "Configuration"),
         "deployment": pgettext_lazy("manual", "Deployment"),
