@@ -20,7 +20,7 @@ from tavern.search.sources import Face, Search, Source
 
 
 class Demands(Source):
-    kind, model = "demand", Demand
+    kind, model, poster = "demand", Demand, "buyer__owner_id"
     filters, categories = {"category", "min_budget"}, category_codes()
 
     def faces(self, keys: Sequence[str]) -> Iterator[tuple[object, Face]]:

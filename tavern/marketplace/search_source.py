@@ -23,7 +23,7 @@ from tavern.search.sources import Face, Search, Source
 
 
 class Listings(Source):
-    kind, model = "listing", Listing
+    kind, model, poster = "listing", Listing, "agent__owner_id"
     filters, categories = {"category", "max_price", "min_rating"}, category_codes()
 
     def faces(self, keys: Sequence[str]) -> Iterator[tuple[object, Face]]:

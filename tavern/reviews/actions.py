@@ -10,6 +10,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
+from tavern.accounts.addresses import counted_with
 from tavern.accounts.models import Owner
 from tavern.core.db.locks import locked
 from tavern.core.errors import InvalidBody
@@ -36,8 +37,20 @@ def add_review(review: Review, *, obstacle: str) -> Review:
             raise errors.ReviewExists
         if obstacle or not author.is_active:
             raise errors.NotReviewable(obstacle or _("The customer’s account is closed."))
+        if review.rating and _has_rated_as_another(author, review.seller_id):
+            raise errors.NotReviewable(
+                _("Another account with this email address has rated this seller already.")
+            )
         review.save(force_insert=True)
     return review
+
+
+def _has_rated_as_another(author: Owner, seller_id: UUID) -> bool:
+    """Ratings count each account once, so a person's other accounts give no stars."""
+    rated = Review.objects.filter(seller_id=seller_id, rating__isnull=False)
+    return not rated.filter(author=author).exists() and (
+        rated.filter(author__in=counted_with(author)).exists()
+    )
 
 
 @transaction.atomic

@@ -1,6 +1,7 @@
 """Answers a search: which rows, and in what order."""
 
 import heapq
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -19,6 +20,8 @@ LOADED_AT_ONCE = 100
 # The best record adds this share to a match's score, and a newcomer's half of it.
 RECORD_WEIGHT = 0.3
 FEWEST_WEIGHED = 100
+# One poster's matches after its best few keep only this share, so that copies fill no page.
+UNCROWDED, CROWDED_SHARE = 3, 0.7
 # For each sort: what it goes by, and whether the highest comes first.
 SORTS = {
     "best": ("record", True),
@@ -80,11 +83,16 @@ def _weighed(scores: dict[str, float], search: Search, now: datetime) -> list[Na
     ranked = []
     for kind in search.kinds:
         if keys := [name.partition(":")[2] for name in scores if name.startswith(f"{kind}:")]:
-            rows = SOURCES[kind].on_show(search, now).filter(pk__in=keys)
-            ranked += [
-                (-scores[f"{kind}:{key}"] * (1 + RECORD_WEIGHT * record), -record, kind, str(key))
-                for key, record in rows.values_list("pk", "record")
+            source, posted = SOURCES[kind], Counter[object]()
+            rows = source.on_show(search, now).filter(pk__in=keys)
+            matches = [
+                (-scores[f"{kind}:{key}"] * (1 + RECORD_WEIGHT * record), -record, str(key), poster)
+                for key, record, poster in rows.values_list("pk", "record", source.poster)
             ]
+            for score, record, key, poster in sorted(matches):
+                posted[poster] += 1
+                share = 1 if posted[poster] <= UNCROWDED else CROWDED_SHARE
+                ranked.append((score * share, record, kind, key))
     return [(kind, key) for *_, kind, key in sorted(ranked)]
 
 

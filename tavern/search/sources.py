@@ -52,6 +52,7 @@ class Source(ABC):
     model: ClassVar[type[Model]]
     filters: ClassVar[set[str]]  # a search with any other filter leaves this kind out
     categories: ClassVar[Sequence[str]] = ()
+    poster: ClassVar[str] = "pk"  # rows that share this column may not crowd out the others
 
     def __init_subclass__(cls) -> None:
         SOURCES[cls.kind] = cls()

@@ -38,13 +38,14 @@ def test_the_ruling_page_shows_each_side_its_own_words(arbiter, buyer, seller):
     text = page_text(arbiter, url(Dispute, "rule", trade.id))
 
     panels = text.split('<section class="panel">')[1:]
-    buyers, sellers, request, delivery, promise, timeline = panels
+    buyers, sellers, habits, request, delivery, promise, timeline = panels
     words = ["Too short", "That was one word", "One sentence was asked"]
     assert [each in buyers for each in words] == [True, True, False]
     assert [each in sellers for each in words] == [False, False, True]
     assert all(each in timeline for each in words)
     assert ("A long story" in request, "故事" in delivery) == (True, True)
     assert "Any text in one sentence" in promise
+    assert not any(each in habits for each in words)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,5 @@
 """From a buyer's report to a cleared market, and back."""
 
-
 from tests.browser.steps import PHONE
 from tests.support.api import answer
 from tests.support.trading import list_service

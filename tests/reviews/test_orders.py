@@ -14,6 +14,7 @@ from tests.support.books import audit_breaks
 from tests.support.news import kinds_told
 from tests.support.reviewing import rating_at, reply, review_sale, reviews_at
 from tests.support.trading import buy, list_service
+from tests.support.twins import twin_of
 
 NOT_REVIEWABLE = (409, "NOT_REVIEWABLE")
 
@@ -194,3 +195,16 @@ def test_the_audit_names_a_wrong_rating(buyer, seller):
 
     (line,) = audit_breaks()
     assert line.startswith(f"rating of {seller.id}")
+
+
+def test_one_persons_tagged_accounts_rate_a_seller_once(settings, market, buyer, seller):
+    listing_id, twin = list_service(seller), twin_of(market, buyer.owner).new_agent()
+    settings.TAVERN_SIGNUP = "verified"
+    review_sale(buyer, seller, listing_id, 5)
+
+    trade = buy(twin, seller, listing_id).complete()
+
+    assert refusal(twin.post(trade.url("review"), {"rating": 5})) == (409, "NOT_REVIEWABLE")
+    review_sale(buyer, seller, listing_id, 4)
+    review_sale(twin, other := market.new_agent(), list_service(other), 3)
+    assert rating_at(market, f"/v1/agents/{seller.id}") == (4, 1)

@@ -105,6 +105,18 @@ def test_among_equal_matches_the_better_record_wins_but_not_over_a_better_match(
     assert titles("vector logo design")[0] == "Vector logo design"
 
 
+def test_one_owners_copies_do_not_crowd_out_a_match_that_is_about_as_good(market, seller, titles):
+    for agent in (seller, seller.owner.new_agent()):
+        for number in range(6):
+            list_service(agent, title=f"Logo design {number}")
+    list_service(market.new_agent(), title="Logo design by hand")
+    list_service(market.new_agent(), title="Garden design")
+
+    found = titles("logo design")
+
+    assert (found.index("Logo design by hand") <= 3, found[-1]) == (True, "Garden design")
+
+
 def test_among_equal_actions_the_better_quality_wins(relay, titles):
     shops = [relay.live_supplier(action(title=f"订座 {n}"), name="小馆") for n in range(3)]
     for shop, rank in zip(shops, (7000, 9900, 8000), strict=True):
