@@ -33,7 +33,7 @@ app.conf.update(
     worker_enable_remote_control=False,
     worker_hijack_root_logger=False,
     worker_redirect_stdouts=False,
-    beat_scheduler="celery.beat:Scheduler",
+    beat_scheduler="tavern.core.jobs.beat:Scheduler",
     beat_schedule=SCHEDULE,
 )
 app.autodiscover_tasks()

@@ -35,6 +35,7 @@ OURS = ("ledger", "relay_billing", "tavern")
 UNDOCUMENTED = {
     "a2wsgi": ["a2wsgi.wsgi.build_environ"],
     "celery": [
+        "celery.beat.Scheduler.adjust",
         "celery.beat.Service.start",
         "celery.worker.WorkController.start",
         "celery.worker.state.should_stop",
