@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from relay_billing.actions import alerts, bot_calls, calls, endings, quality, topups
 from relay_billing.notices import orders
-from tavern.core.jobs.schedule import periodic
+from tavern.core.jobs.schedule import periodic, periodic_apart
 
 
 @shared_task
@@ -53,6 +53,6 @@ def close_expired_topups() -> None:
     topups.close_expired_topups(now=timezone.now())
 
 
-@periodic
+@periodic_apart
 def query_due_topups() -> None:
     topups.query_due_topups(now=timezone.now())

@@ -3,7 +3,7 @@ from datetime import timedelta
 from django.core.management import call_command
 from django.utils import timezone
 
-from tavern.core.jobs.schedule import hourly, periodic
+from tavern.core.jobs.schedule import hourly, periodic_apart
 from tavern.core.models import FailedJob, IdempotencyKey, Mail, NewKey
 from tavern.core.outbound import call_log, mail
 
@@ -22,6 +22,6 @@ def prune() -> None:
     call_command("clearsessions")
 
 
-@periodic
+@periodic_apart
 def send_mail() -> None:
     mail.send_due_mail()

@@ -1,6 +1,6 @@
 from django.utils import timezone
 
-from tavern.core.jobs.schedule import periodic
+from tavern.core.jobs.schedule import periodic, periodic_apart
 from tavern.files.actions import removing
 
 
@@ -9,6 +9,6 @@ def expire_due_files() -> None:
     removing.expire_due_files(now=timezone.now())
 
 
-@periodic
+@periodic_apart
 def erase_removed_files() -> None:
     removing.erase_removed_files(now=timezone.now())

@@ -12,6 +12,7 @@ from django.db.models.signals import post_migrate
 from ledger.triggers import protect_sql, unprotect_sql
 from relay_billing.models.erasable import ERASABLE
 from tavern.celery import app
+from tavern.core.jobs import schedule
 from tavern.ops.management.commands.audit import AUDITS
 
 APPEND_ONLY_TABLES = (
@@ -29,8 +30,10 @@ def audit_breaks():
 def run_sweeps():
     """Do what beat would have done at the clock's present time."""
     app.loader.import_default_modules()
+    for sweep in schedule.ROUND.values():  # one by one, so that a failure is the test's
+        sweep()
     for task, entry in app.conf.beat_schedule.items():
-        if entry["schedule"] == settings.TAVERN_SWEEP_INTERVAL:
+        if entry["schedule"] == settings.TAVERN_SWEEP_INTERVAL and not task.endswith("run_round"):
             app.tasks[task].run()
 
 
