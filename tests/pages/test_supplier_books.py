@@ -165,7 +165,9 @@ def test_quality_sets_each_figure_by_its_limit_and_lists_what_counted(shop, gues
     assert "on few orders 60.0% Limit: at least 80% Orders in the last 24 hours: 5" in page.text
     assert "Time-out rate Within the limit 20.0% Limit: at most 20%" in page.text
     assert "01-31 23:00 60.0%" in page.text
-    assert [order.id in page.html for order in orders] == [False, False, False, True, True]
+    against, _, unpaid = page.html.partition('id="reporting"')
+    assert [order.id in against for order in orders] == [False, False, False, True, True]
+    assert [order.id in unpaid for order in orders] == [False, False, True, True, False]
     assert "1–1 of 1" in visit(shop, "quality/", mark="timeout").text
 
 
