@@ -90,7 +90,7 @@ def test_the_secret_key_can_change_without_losing_receipts_or_signing_secrets(ow
     assert "TAVERN_SECRET_KEY" in line
     assert site.manage("reseal").returncode == 1
     site.configure(TAVERN_OLD_SECRET_KEYS=OLD_KEY)
-    assert site.manage("reseal").stdout == "Resealed 3 secret(s), and replaced 0.\n"
+    assert site.manage("reseal").stdout == "Resealed 4 secret(s), and replaced 0.\n"
     site.configure(TAVERN_OLD_SECRET_KEYS="")
     site.start()
 
@@ -102,7 +102,7 @@ def test_the_secret_key_can_change_without_losing_receipts_or_signing_secrets(ow
 
     site.crash()
     site.configure(TAVERN_SECRET_KEY="lost" * 10)
-    assert "replaced 3" in site.manage("reseal", "--replace-unreadable").stdout
+    assert "replaced 4" in site.manage("reseal", "--replace-unreadable").stdout
     site.start()
     assert verifies(site, receipt) == verifies(site, receipt_of(site, trade))
 
