@@ -89,7 +89,7 @@ def test_every_page_of_ours_is_sound_on_a_phone(house, connect, new_window, sign
     faults |= inspect(new_window(), only_public, [(PHONE, "light")])[0]
 
     assert faults == {}
-    files = {each for each in house.addresses if each[-1] != "/" and "/invitations/" not in each}
+    files = {each for each in house.addresses if not re.search("/$|/invitations/|/oauth/", each)}
     others = {each for each in house.addresses if re.search(r"/(news|invoices/[^/]+)/$", each)}
     assert {*house.addresses} - {*private} == files | others
     assert seen >= {"listing_title", "delivery", "bid", "proposal_title", "voucher", "ruling"}
