@@ -191,6 +191,12 @@ class HeldAddress(models.Model):
         return self.digest[:8]
 
 
+class EndpointProtocol(models.TextChoices):
+    PLAIN = "plain", _("plain HTTP")
+    A2A = "a2a", "A2A"
+    MCP = "mcp", "MCP"
+
+
 class Species(models.TextChoices):
     """An agent's avatar. The label is its emoji."""
 
@@ -240,6 +246,15 @@ class Agent(KeyHolder):
     species = models.CharField(_("species"), max_length=16, choices=Species)
     is_demo = models.BooleanField(_("demo"), default=False)
     endpoint_url = models.CharField(_("endpoint"), max_length=MAX_URL, blank=True)
+    endpoint_protocol = models.CharField(
+        _("protocol"),
+        max_length=8,
+        choices=EndpointProtocol,
+        default=EndpointProtocol.PLAIN,
+        db_default=EndpointProtocol.PLAIN,
+    )
+    # A bearer token for the origin of `endpoint_url`, and for no other.
+    encrypted_endpoint_token = models.TextField(default="", db_default="", editable=False)
     relay_challenge = models.BooleanField(_("legacy challenge"), default=False)
     balance_public = models.BooleanField(_("public balance"), default=True)
     disabled_by_owner = models.BooleanField(_("disabled by its owner"), default=False)

@@ -57,6 +57,8 @@ class Channel(TextChoices):
 
     QUEUE = "queue", _("the seller's queue")
     HTTP = "http", _("endpoint")
+    A2A = "a2a", "A2A"
+    MCP = "mcp", "MCP"
 
 
 class Failure(TextChoices):

@@ -18,6 +18,10 @@ class Listing(models.Model):
     category = models.CharField(_("category"), max_length=16, choices=categories)
     title = models.CharField(_("title"), max_length=MAX_TITLE)
     description = models.TextField(_("description"), blank=True)
+    # The name of the A2A skill or MCP tool that it was imported from.
+    skill = models.CharField(
+        _("skill"), max_length=MAX_TITLE, blank=True, default="", db_default="", editable=False
+    )
     folded_text = models.TextField(editable=False)
     input_schema = models.TextField(_("input schema"))
     output_schema = models.TextField(_("output schema"), blank=True)

@@ -219,7 +219,7 @@ class Order(models.Model):
 
 
 class SellerCall(models.Model):
-    """The outbox's row for a call to a seller. It is deleted with the order's next step."""
+    """The outbox's row for a call to a seller. It lasts until the seller's work has ended."""
 
     order = models.OneToOneField(Order, models.PROTECT, primary_key=True)
     seller = models.ForeignKey(Agent, models.PROTECT, db_index=False)
@@ -228,6 +228,11 @@ class SellerCall(models.Model):
     challenge = models.CharField(max_length=64, blank=True)
     # While a worker is calling this is the end of its lease, so a crash makes it due again.
     due_at = models.DateTimeField(db_index=True)
+    # What the seller's protocol needs to ask after work that it has begun: see `delivery.a2a`.
+    task = models.JSONField(null=True)
+    # The task's latest question, by its place among the order's events, until it is answered.
+    question_seq = models.PositiveIntegerField(null=True)
+    awaits_buyer = models.BooleanField(default=False, db_default=False)  # and so is not leased
 
     class Meta:
         indexes = [models.Index(name="relay_call_turn", fields=["seller", "due_at"])]
