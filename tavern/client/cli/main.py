@@ -19,6 +19,7 @@ from tavern.client.cli import (
     searching,
     selling,
     state,
+    working,
 )
 from tavern.client.cli.options import Options, Parser
 from tavern.client.cli.output import NO_CONNECTION, REFUSED, USAGE, fail
@@ -82,7 +83,8 @@ def build_parser() -> Parser:
         parents=[shared],
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (searching, account, selling, buying, bounties, files, reviews, moderation):
+    trading = (selling, working, buying, bounties)
+    for module in (searching, account, *trading, files, reviews, moderation):
         module.command.add_to(commands, shared)
     suppliers = commands.add_parser("relay", help="Order from suppliers.", parents=[shared])
     relay.command.add_to(suppliers.add_subparsers(metavar="COMMAND", required=True), shared)

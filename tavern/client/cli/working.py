@@ -1,0 +1,43 @@
+"""The command that sells with any program."""
+
+import logging
+import shutil
+import signal
+from functools import partial
+from typing import Any
+
+from tavern.client import Tavern
+from tavern.client.cli.options import Commands, Options, switch
+from tavern.client.cli.output import USAGE, fail, warn
+from tavern.client.cli.program import run_program
+from tavern.client.worker import logger
+
+command = Commands()
+
+
+@command(
+    "work",
+    switch("--text", "pipe a string request in unquoted, and deliver the output as a string"),
+    switch("--until-idle", "stop when no order is waiting"),
+    ("program", {"nargs": "+", "metavar": "COMMAND", "help": "after --, with its arguments"}),
+)
+def work(tavern: Tavern, options: Options) -> Any:
+    """Sell with any program: pipe each request in, and deliver what comes out.
+
+    The request's files are in $TAVERN_INPUT_DIR, and those left in $TAVERN_OUTPUT_DIR are
+    delivered. A rework has $TAVERN_REVISION above 0, and $TAVERN_REVISION_NOTE. The order is
+    cancelled if the program fails or overruns the promised time.
+    """
+    if not shutil.which(options.program[0]):
+        fail(USAGE, f"Cannot run {options.program[0]}: there is no such executable program.")
+    logger.addHandler(_OneLine())
+    logger.setLevel(logging.INFO)
+    # Unwinding ends the program too. Its order stays claimed, and the next start resumes it.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    handler = partial(run_program, options.program, files=tavern.files, as_text=options.text)
+    return {"delivered": tavern.work(handler, until_idle=options.until_idle)}
+
+
+class _OneLine(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        warn(record.getMessage())
