@@ -6,7 +6,7 @@ BIN := .venv/bin
 CATALOGUE := locale/zh_Hans/LC_MESSAGES/django
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: run demo bench faults fuzz simulate quick test test-postgres lint messages constraints
+.PHONY: run demo bench faults fuzz simulate quick test test-postgres sellers lint messages constraints
 
 run: .venv/installed
 	@exec $(BIN)/tavern-server serve $(ARGS)
@@ -33,6 +33,17 @@ test: .venv/installed-dev
 
 test-postgres: .venv/installed-dev
 	scripts/with-postgres $(BIN)/pytest $(ARGS)
+
+# Other people's A2A and MCP servers. Without them, the tests that sell their work are deselected.
+sellers: .venv/a2a-0.3/bin/uvicorn tests/sellers/node_modules/.package-lock.json
+
+.venv/a2a-0.3/bin/uvicorn: tests/sellers/constraints.txt | $(BIN)/pip
+	$(BIN)/python -m venv .venv/a2a-0.3
+	$(@D)/pip install --quiet --disable-pip-version-check --constraint $< 'a2a-sdk[http-server]' uvicorn
+	@touch $@
+
+tests/sellers/node_modules/.package-lock.json: tests/sellers/package-lock.json
+	cd tests/sellers && npm ci
 
 # These load the settings, which must not make or read the developer's own data.
 lint: export TAVERN_DATA_DIR := .venv/lint-data

@@ -20,6 +20,8 @@ from tests.support.books import audit_breaks, empty_the_database
 from tests.support.contract import check_against_document
 from tests.support.databases import postgres_template, sqlite_template
 
+pytest_plugins = ["tests.support.sellers"]
+
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
 
