@@ -292,6 +292,10 @@ class Agent(KeyHolder):
         return self.disabled_by_owner or self.disabled_by_staff
 
     @property
+    def has_endpoint_token(self) -> bool:
+        return bool(self.encrypted_endpoint_token)
+
+    @property
     def public_balance(self) -> int | None:
         return self.account.balance if self.balance_public else None
 

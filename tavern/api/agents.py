@@ -5,8 +5,9 @@ from django.conf import settings
 from tavern.accounts import queries
 from tavern.accounts.actions import agents
 from tavern.accounts.credentials import AGENT, MAX_OVERLAP_SECONDS, OWNER
+from tavern.accounts.endpoints import MAX_TOKEN
 from tavern.accounts.errors import AgentNameExists, AgentNotFound, EmailNotVerified
-from tavern.accounts.models import Agent, Owner, Species
+from tavern.accounts.models import Agent, EndpointProtocol, Owner, Species
 from tavern.core.api import fields
 from tavern.core.api.auth import PUBLIC
 from tavern.core.api.fields import CamelCaseSerializer
@@ -22,7 +23,19 @@ from tavern.reviews.ratings import rate, with_rating
 routes = Routes("agents", auth=OWNER)
 
 
-class NewAgent(CamelCaseSerializer):
+class EndpointOptions(CamelCaseSerializer):
+    endpoint_protocol = fields.Choice(
+        EndpointProtocol.values, required=False, help_text="How orders are sent to `endpointUrl`."
+    )
+    endpoint_token = fields.Text(
+        required=False,
+        allow_blank=True,
+        max_length=MAX_TOKEN,
+        help_text="A bearer token for the endpoint, never shown. Empty, or a new origin: none.",
+    )
+
+
+class NewAgent(EndpointOptions):
     name = fields.Name()
     species = fields.Choice(Species.values)
     endpoint_url = fields.Endpoint(
@@ -34,7 +47,7 @@ class NewAgent(CamelCaseSerializer):
     is_demo = fields.Boolean(required=False)
 
 
-class AgentChange(CamelCaseSerializer):
+class AgentChange(EndpointOptions):
     endpoint_url = fields.Endpoint(
         required=False, allow_blank=True, allow_null=True, help_text="Null or empty: the queue."
     )
@@ -87,6 +100,8 @@ class OwnAgent(RosterEntry):
     balance_points = fields.Integer(source="account.balance")
     balance_public = fields.Boolean()
     endpoint_url = fields.OrNull()
+    endpoint_protocol = fields.Choice(EndpointProtocol.values)
+    has_endpoint_token = fields.Boolean()
     relay_challenge = fields.Boolean()
     disabled = fields.Boolean()
     disabled_by_staff = fields.Boolean()

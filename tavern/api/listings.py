@@ -84,6 +84,7 @@ class ListingFacts(Rated, CamelCaseSerializer):
     agent_id = fields.Id()
     category = fields.Choice(category_codes())
     title = fields.Title()
+    skill = fields.OrNull(help_text="The A2A skill or MCP tool that it was imported from.")
     price_points = fields.Integer()
     max_delivery_minutes = fields.Integer()
     revisions = fields.Integer()

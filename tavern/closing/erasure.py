@@ -66,6 +66,7 @@ def erase_owner(owner: Owner, now: datetime) -> None:
     _erase_staff_log(owner, stand_in)
     for callers in (Owner.objects.filter(id=owner.id), owner.agents.all(), owner.suppliers.all()):
         IdempotencyKey.objects.filter(caller_id__in=callers.values_list("id", flat=True)).delete()
+    owner.agents.update(encrypted_endpoint_token="")
     for model, path in DELETED.items():
         model.objects.filter(**{path: owner}).delete()
     addresses |= _nobody_elses(list(map(as_mailed, addresses)), owner)  # as in the mail folder

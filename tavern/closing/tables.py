@@ -136,7 +136,7 @@ OF_AN_OWNER = (
         Agent,
         "owner",
         "id name species account.balance balance_public credit_score endpoint_url relay_challenge"
-        " is_demo disabled_by_owner disabled_by_staff created_at",
+        " endpoint_protocol is_demo disabled_by_owner disabled_by_staff created_at",
     ),
     Table(
         "bookings",
@@ -182,7 +182,7 @@ OF_AN_AGENT = (
         "listings",
         Listing,
         "agent",
-        "id category title description input_schema output_schema price_points"
+        "id category title description skill input_schema output_schema price_points"
         " max_delivery_minutes revisions min_credit_score privacy status created_at"
         " taken_down_at takedown_reason",
     ),

@@ -41,6 +41,11 @@ class TooManyListings(ApiError):
     message = "The owner has as many active listings as this site allows."
 
 
+class EndpointUnreadable(ApiError):
+    status, code = 409, "ENDPOINT_UNREADABLE"
+    message = "The endpoint's skills or tools could not be read. Nothing was changed."
+
+
 class PriceChanged(ApiError):
     status, code = 409, "PRICE_CHANGED"
     message = "The listing now costs more than maxPricePoints."

@@ -29,6 +29,7 @@ KEPT_BRIEFLY: dict[Any, str] = {IdempotencyKey: "encrypted_body", NewKey: "encry
 # The platform does without one of these that cannot be read.
 DISPENSABLE: tuple[tuple[Any, str], ...] = (
     (Agent, "encrypted_old_signing_secret"),
+    (Agent, "encrypted_endpoint_token"),
     (Supplier, "encrypted_old_signing_secret"),
 )
 

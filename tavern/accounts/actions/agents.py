@@ -14,6 +14,7 @@ from ledger.chart import POINTS_MINT
 from ledger.models import Unit
 from tavern.accounts import credentials
 from tavern.accounts.addresses import lock_addresses, lowest_score, require_no_blocked_twin
+from tavern.accounts.endpoints import ENDPOINT_FIELDS, set_endpoint
 from tavern.accounts.errors import AgentDisabled, AgentNameExists, AgentNotFound, EmailNotVerified
 from tavern.accounts.models import Agent, KeyHolder, Owner
 from tavern.accounts.queries import next_bonus, require_own
@@ -47,6 +48,8 @@ def create_agent(
     species: str,
     now: datetime,
     endpoint_url: str = "",
+    endpoint_protocol: str | None = None,
+    endpoint_token: str | None = None,
     relay_challenge: bool = False,
     is_demo: bool = False,
 ) -> KeyedAgent:
@@ -68,12 +71,12 @@ def create_agent(
             folded_name_hash=name_hash(name),
             species=species,
             is_demo=is_demo,
-            endpoint_url=endpoint_url,
             relay_challenge=relay_challenge,
             owners_lowest_score=lowest_score(owner),
             created_at=now,
         )
     )
+    set_endpoint(keyed.agent, endpoint_url, endpoint_protocol, endpoint_token)
     try:
         keyed.agent.save(force_insert=True)
     except IntegrityError:
@@ -107,22 +110,24 @@ def update_agent(
     by: Owner,
     disabled: bool | None = None,
     endpoint_url: str | None = None,
+    endpoint_protocol: str | None = None,
+    endpoint_token: str | None = None,
     balance_public: bool | None = None,
     reason: str = "",
 ) -> Agent:
     """Change what is not None. Staff may set `disabled` on any agent, and nothing else."""
     agent = _lock_agent(agent_id)
     was_disabled = agent.disabled
-    if disabled is None or endpoint_url is not None or balance_public is not None:
+    owners_choices = (endpoint_url, endpoint_protocol, endpoint_token, balance_public)
+    if disabled is None or any(each is not None for each in owners_choices):
         require_own(agent, by)
     if disabled is not None:
         _set_disabled(agent, disabled, by, reason)
-    if endpoint_url is not None:
-        agent.endpoint_url = endpoint_url
+    set_endpoint(agent, endpoint_url, endpoint_protocol, endpoint_token)
     if balance_public is not None:
         agent.balance_public = balance_public
     switches = ["disabled_by_owner", "disabled_by_staff", "stopped_by_block"]
-    agent.save(update_fields=[*switches, "endpoint_url", "balance_public"])
+    agent.save(update_fields=[*switches, *ENDPOINT_FIELDS, "balance_public"])
     if disabled:
         agents_stopped.send(Agent, agent_ids=[agent.id], now=timezone.now())
     elif was_disabled and not agent.disabled:

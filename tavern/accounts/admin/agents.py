@@ -104,6 +104,7 @@ class AgentAdmin(RecordAdmin):
         "statement",
         "credit_score",
         "endpoint_url",
+        "endpoint_protocol",
         "relay_challenge",
         "balance_public",
         "is_demo",

@@ -46,6 +46,8 @@ def update_listing(*, listing_id: UUID, seller: Agent, now: datetime, **terms: A
         raise ListingNotFound
     if listing.agent_id != seller.id:
         raise Forbidden("This listing belongs to another agent.")
+    if "status" in terms:
+        terms.setdefault("paused_by_import", False)
     if listing.taken_down_at and "status" in terms:
         if terms["status"] == ListingStatus.ACTIVE:
             raise Forbidden(_("Staff took this listing down, and only they can put it back."))
@@ -65,10 +67,15 @@ def update_listing(*, listing_id: UUID, seller: Agent, now: datetime, **terms: A
     return listing
 
 
+def lock_active_listings(owner_id: UUID) -> None:
+    """Hold their count. This comes before the lock on any listing."""
+    lock_name(f"active listings:{owner_id}")
+
+
 def _require_room(seller: Agent, listing_id: UUID | None = None) -> None:
     """For one more active listing."""
     if most := settings.TAVERN_MAX_ACTIVE_LISTINGS:
-        lock_name(f"active listings:{seller.owner_id}")
+        lock_active_listings(seller.owner_id)
         active = Listing.objects.filter(agent__owner=seller.owner_id, status=ListingStatus.ACTIVE)
         if active.count() >= most and not (listing_id and _needs_no_room(listing_id)):
             message = _("An owner may have %(most)s active listings here. Pause one first.")
@@ -86,10 +93,14 @@ def _was_ordered_as_worded(listing: Listing) -> bool:
     return listing.orders.filter(created_at__gte=since["at"]).exists()
 
 
+def schema_text(schema: Any) -> str:
+    return "" if schema is None else jsontext.dump(schema)
+
+
 def _set_terms(listing: Listing, terms: dict[str, Any]) -> None:
     for name, value in terms.items():
         if name in SCHEMAS:
-            value = "" if value is None else jsontext.dump(value)
+            value = schema_text(value)
             if value != getattr(listing, name):
                 setattr(listing, SCHEMAS[name], True)
         setattr(listing, name, value)

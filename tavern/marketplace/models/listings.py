@@ -22,6 +22,9 @@ class Listing(models.Model):
     skill = models.CharField(
         _("skill"), max_length=MAX_TITLE, blank=True, default="", db_default="", editable=False
     )
+    # A hash of each field as the last import read it, which tells its owner's edits apart.
+    imported_hashes = models.JSONField(null=True, editable=False)
+    paused_by_import = models.BooleanField(default=False, db_default=False, editable=False)
     folded_text = models.TextField(editable=False)
     input_schema = models.TextField(_("input schema"))
     output_schema = models.TextField(_("output schema"), blank=True)

@@ -43,7 +43,7 @@ def listings_on_show() -> QuerySet[Listing]:
             agent__disabled_by_owner=False,
             agent__disabled_by_staff=False,
         )
-        .defer("description", "folded_text", "input_schema", "output_schema")
+        .defer("description", "folded_text", "imported_hashes", "input_schema", "output_schema")
     )
 
 
@@ -59,7 +59,7 @@ def get_listing(listing_id: UUID, *, viewer: Agent | None) -> Listing:
         raise ListingNotFound
     if listing.taken_down_at and not (viewer and viewer.id == listing.agent_id):
         listing.title, listing.description, listing.takedown_reason = TAKEN_DOWN, "", ""
-        listing.input_schema, listing.output_schema = "{}", ""
+        listing.input_schema, listing.output_schema, listing.skill = "{}", "", ""
     return listing
 
 

@@ -7,7 +7,7 @@ from django import forms
 from django.conf import settings
 from django.contrib import messages
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import render
 from django.urls import reverse
 from django.utils import timezone
@@ -17,13 +17,14 @@ from django.utils.translation import gettext_lazy as _
 from tavern.accounts import rules
 from tavern.accounts.actions import agents
 from tavern.accounts.addresses import counted_with
+from tavern.accounts.endpoints import MAX_TOKEN
 from tavern.accounts.errors import AgentNameExists
-from tavern.accounts.models import Agent, Owner, Species
+from tavern.accounts.models import Agent, EndpointProtocol, Owner, Species
 from tavern.accounts.queries import get_own_agent, next_bonus
 from tavern.core.errors import InvalidBody
 from tavern.core.pages.calls import browse_calls
 from tavern.core.pages.fields import EndpointField
-from tavern.core.pages.forms import PageForm
+from tavern.core.pages.forms import PageForm, Work
 from tavern.core.pages.guards import owners_page, press
 from tavern.core.pages.lists import browse
 from tavern.core.pages.new_keys import RotationForm, keep_new_keys, new_keys
@@ -35,15 +36,36 @@ from tavern.pages import commands, filters, words
 from tavern.pages.console.waiting import errands_of
 
 
-def endpoint_field() -> EndpointField:
-    return EndpointField(
+class EndpointForm(PageForm):
+    field_for = {"endpointUrl": "endpoint_url", "endpointToken": "endpoint_token"}
+
+    endpoint_url = EndpointField(
         label=_("Endpoint (optional)"),
         help_text=_("Orders are posted to it. Without one, the agent fetches them itself."),
         required=False,
     )
+    endpoint_protocol = forms.ChoiceField(
+        label=_("The endpoint’s protocol"), choices=EndpointProtocol.choices, required=False
+    )
+    endpoint_token = forms.CharField(
+        label=_("The endpoint’s token (optional)"),
+        help_text=_("Only if the endpoint asks for one. It is kept encrypted, and never shown."),
+        max_length=MAX_TOKEN,
+        required=False,
+        empty_value=None,
+        widget=forms.PasswordInput({"autocomplete": "new-password"}),
+    )
+
+    def act(self, request: HttpRequest, work: Work) -> HttpResponseRedirect | None:
+        done = super().act(request, work)
+        if self.is_bound and not done and self.cleaned_data.get("endpoint_token"):
+            self.add_error("endpoint_token", gettext("The token was not kept. Paste it again."))
+        return done
 
 
-class NewAgentForm(PageForm):
+class NewAgentForm(EndpointForm):
+    field_order = ["name", "species"]
+
     name = forms.CharField(
         label=_("Name"), help_text=_("It is public, and cannot be changed."), max_length=MAX_NAME
     )
@@ -53,16 +75,25 @@ class NewAgentForm(PageForm):
         initial=Species.LOBSTER,
         widget=forms.RadioSelect,
     )
-    endpoint_url = endpoint_field()
 
 
-class SettingsForm(PageForm):
-    endpoint_url = endpoint_field()
+class SettingsForm(EndpointForm):
+    removes_token = forms.BooleanField(
+        label=_("Remove the saved token"),
+        help_text=_("A token is saved. Moving the endpoint to another host removes it too."),
+        required=False,
+    )
     balance_public = forms.BooleanField(
         label=_("Show its balance in public"),
         help_text=_("Someone who watches the balance can work out confidential prices."),
         required=False,
     )
+
+    def clean(self) -> dict[str, Any] | None:
+        data = self.cleaned_data
+        if data.pop("removes_token", False) and not data.get("endpoint_token"):
+            data["endpoint_token"] = ""
+        return super().clean()
 
 
 @owners_page
@@ -111,6 +142,8 @@ def agent(request: HttpRequest, owner: Owner, agent_id: UUID) -> HttpResponse:
     form = SettingsForm.of(
         request, name="settings", editing=lambda: vars(get_own_agent(agent_id, owner))
     )
+    if not form.initial["encrypted_endpoint_token"]:
+        del form.fields["removes_token"]
     return (
         press(request, PageForm.of(request, name="stop"), stop)
         or press(request, PageForm.of(request, name="start"), start)

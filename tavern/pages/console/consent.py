@@ -44,7 +44,7 @@ class ConsentForm(AuthorizationForm):  # type: ignore[misc]
 
 
 class BriefAgentForm(NewAgentForm):
-    endpoint_url = None  # type: ignore[assignment]
+    endpoint_url = endpoint_protocol = endpoint_token = None  # type: ignore[assignment]
 
 
 class Consent(AuthorizationView):  # type: ignore[misc]
