@@ -274,6 +274,8 @@ LOGGING = {
     "loggers": {
         "django": {"handlers": [], "level": "WARNING"},
         "tavern": {"level": TAVERN_LOG_LEVEL},
+        # These log what a seller's endpoint does wrong, which its call log tells the seller.
+        **{name: {"level": "CRITICAL"} for name in ("a2a", "client", "mcp.client")},
         "django.request": {"level": "ERROR"},  # a refusal is the caller's business
     },
 }

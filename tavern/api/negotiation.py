@@ -16,8 +16,9 @@ from tavern.core.errors import Forbidden, InvalidCursor, QuotaExceeded
 from tavern.marketplace.errors import InsufficientBalance, ListingNotActive, OrderNotFound
 from tavern.marketplace.models import Order
 from tavern.marketplace.queries.orders import get_own_order
+from tavern.marketplace.vocabulary import MessageType
 from tavern.negotiation import actions, errors, queries
-from tavern.negotiation.rules import Message, MessageType
+from tavern.negotiation.rules import Message
 
 routes = Routes("negotiation", auth=AGENT)
 

@@ -5,8 +5,14 @@ from rest_framework.fields import DictField
 from tavern.api.files import AttachedFile
 from tavern.core.api import fields
 from tavern.core.api.fields import CamelCaseSerializer
-from tavern.marketplace.vocabulary import Failure, Privacy, Role, Status, category_codes
-from tavern.negotiation.rules import MessageType
+from tavern.marketplace.vocabulary import (
+    Failure,
+    MessageType,
+    Privacy,
+    Role,
+    Status,
+    category_codes,
+)
 
 
 class OrderState(CamelCaseSerializer):

@@ -3,13 +3,15 @@
 from datetime import datetime, timedelta
 
 from tavern.core.moves import Moves
-from tavern.marketplace.vocabulary import Failure, Resolution, Role, Status
+from tavern.marketplace.vocabulary import Failure, MessageType, Resolution, Role, Status
 
 MIN_PRICE_POINTS = 5
 MIN_DELIVERY_MINUTES, USUAL_DELIVERY_MINUTES = 1, 60
 STATEMENTS_PER_PARTY = 3
 FIGURES_PER_PARTY = 3
 MAX_REVISIONS = 3
+# For one order, both parties together.
+MESSAGE_QUOTAS: dict[str, int] = {MessageType.OFFER: 3, MessageType.CLARIFY: 5, MessageType.CHAT: 5}
 # An owner has one dispute halved in this time, or else rejecting would be a standing discount.
 ONE_HALVING_IN = timedelta(days=90)
 LONGEST_WARNING = timedelta(days=3)

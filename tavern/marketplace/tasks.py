@@ -5,17 +5,17 @@ from django.utils import timezone
 
 from tavern.core.jobs.schedule import periodic
 from tavern.marketplace.actions import settlement
-from tavern.marketplace.delivery import http
+from tavern.marketplace.delivery.calls import seller_calls
 
 
 @shared_task
 def call_seller(seller_id: str) -> None:
-    http.seller_calls.make_next(UUID(seller_id))
+    seller_calls.make_next(UUID(seller_id))
 
 
 @periodic
 def prompt_due_calls() -> None:
-    http.seller_calls.prompt_all(now=timezone.now())
+    seller_calls.prompt_all(now=timezone.now())
 
 
 @periodic

@@ -61,6 +61,12 @@ class Channel(TextChoices):
     MCP = "mcp", "MCP"
 
 
+class MessageType(TextChoices):
+    OFFER = "offer"
+    CLARIFY = "clarify"
+    CHAT = "chat"
+
+
 class Failure(TextChoices):
     DECLINED = "declined", _("a party walked away before both had agreed")
     LAPSED = "lapsed", _("time ran out before both had agreed")

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
-from uuid import UUID, uuid4
+from uuid import UUID
 
 from django.conf import settings
 from django.db import transaction
@@ -15,15 +15,18 @@ from tavern.core.jobs import background
 from tavern.core.text import timestamp
 from tavern.marketplace.actions import ordering
 from tavern.marketplace.actions.edits import OrderEdit, lock_own_order
+from tavern.marketplace.actions.messages import record_message, room_for
 from tavern.marketplace.actions.settlement import fail
+from tavern.marketplace.delivery.calls import pass_on_answer
 from tavern.marketplace.delivery.channels import dispatch
 from tavern.marketplace.delivery.steps import record_agreement
 from tavern.marketplace.errors import ListingNotActive
 from tavern.marketplace.models import Listing, Order, OrderEvent
 from tavern.marketplace.queries.orders import light_orders
-from tavern.marketplace.vocabulary import Failure, Role, Status
+from tavern.marketplace.rules import MESSAGE_QUOTAS
+from tavern.marketplace.vocabulary import Failure, MessageType, Role, Status
 from tavern.negotiation import errors, queries, rules
-from tavern.negotiation.rules import Message, MessageType
+from tavern.negotiation.rules import Message
 
 
 def open_negotiation(
@@ -71,14 +74,18 @@ def send_message(
         raise errors.OrderNotNegotiating
     if negotiating:
         _require_welcome(order, role)
-    if sum(each.type == type for each in queries.messages_of(order)) >= rules.QUOTAS[type]:
-        raise QuotaExceeded(f"An order takes {rules.QUOTAS[type]} messages of type {type} in all.")
+    if room_for(order, type) <= 0:
+        raise QuotaExceeded(
+            f"An order takes {MESSAGE_QUOTAS[type]} messages of type {type} in all."
+        )
     with OrderEdit(order, actor=party.id, now=now) as edit:
         if type == MessageType.OFFER:
             assert price_points is not None
             event = _record_offer(edit, price_points, max_delivery_minutes, body)
         else:
-            event = _record_message(edit, type, body)
+            event = record_message(edit, type, body)
+    if type == MessageType.CLARIFY and role == Role.BUYER and order.endpoint_url:
+        pass_on_answer(order, now)
     return queries.as_message(event)
 
 
@@ -148,17 +155,11 @@ def _record_offer(
     life = settings.TAVERN_OFFER_TTL
     minutes = max_delivery_minutes or edit.order.max_delivery_minutes
     edit.set(max_delivery_minutes=minutes, due_at=edit.now + 2 * life)
-    return _record_message(
+    return record_message(
         edit,
         MessageType.OFFER.value,
         body,
         pricePoints=price_points,
         maxDeliveryMinutes=minutes,
         expiresAt=timestamp(edit.now + life),
-    )
-
-
-def _record_message(edit: OrderEdit, message_type: str, body: str, **terms: Any) -> OrderEvent:
-    return edit.record(
-        "message", messageId=str(uuid4()), messageType=message_type, body=body, **terms
     )

@@ -5,7 +5,8 @@ from uuid import UUID
 
 from tavern.core.errors import InvalidCursor
 from tavern.marketplace.models import Order, OrderEvent
-from tavern.negotiation.rules import Message, MessageType, Terms
+from tavern.marketplace.vocabulary import MessageType
+from tavern.negotiation.rules import Message, Terms
 
 
 def messages_of(order: Order, *, after: str | None = None) -> list[Message]:

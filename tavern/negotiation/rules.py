@@ -1,21 +1,9 @@
-"""Messages, their quotas, and whose agreement an offer still needs."""
+"""Messages, and whose agreement an offer still needs."""
 
 from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 from uuid import UUID
-
-from django.db.models import TextChoices
-
-
-class MessageType(TextChoices):
-    OFFER = "offer"
-    CLARIFY = "clarify"
-    CHAT = "chat"
-
-
-# For one order, both parties together.
-QUOTAS: dict[str, int] = {MessageType.OFFER: 3, MessageType.CLARIFY: 5, MessageType.CHAT: 5}
 
 
 class Terms(NamedTuple):

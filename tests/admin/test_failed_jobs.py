@@ -14,7 +14,7 @@ from tavern.core.jobs import background
 from tavern.core.models import FailedJob, Mail
 from tavern.core.outbound.calls import SignedRequest
 from tavern.dashboard.backlog import sweep_lag
-from tavern.marketplace.delivery import http
+from tavern.marketplace.delivery.calls import seller_calls
 from tests.admin.pages import page_text, staff_log, submit, url
 from tests.support.api import answer
 from tests.support.booking import ACCEPTED, COMPLETED, SELECTED, action, as_reply, offers
@@ -118,7 +118,9 @@ def test_a_choice_whose_answer_cannot_be_recorded_is_not_sent_again(
     assert (order.seen["pending_proposal_id"], failures()) == (None, [])
 
 
-@pytest.mark.parametrize("step", ["start_work", "decrypt", "record_delivery"])
+@pytest.mark.parametrize(
+    "step", ["calls.start_work", "requests.decrypt", "results.record_delivery"]
+)
 def test_a_call_to_a_seller_is_put_aside_at_any_step(
     monkeypatch, clock, market, buyer, endpoint, step
 ):
@@ -127,15 +129,15 @@ def test_a_call_to_a_seller_is_put_aside_at_any_step(
     monkeypatch.setattr("django.conf.settings.TAVERN_REQUIRE_SIGNATURE", False)
     bad = buy(buyer, seller, listing_id)
     with monkeypatch.context() as patch:
-        patch.setattr(http, step, fail)
-        endpoint(seller, {}, http.seller_calls)
+        patch.setattr(f"tavern.marketplace.delivery.{step}", fail)
+        endpoint(seller, {}, seller_calls)
     good = buy(buyer, seller, listing_id)
 
-    endpoint(seller, {}, http.seller_calls)
+    endpoint(seller, {}, seller_calls)
     assert (good.status, failures()) == ("delivered", [1])
 
     clock.advance(minutes=6)
-    endpoint(seller, {}, http.seller_calls)
+    endpoint(seller, {}, seller_calls)
     assert (bad.status, failures()) == ("delivered", [])
 
 

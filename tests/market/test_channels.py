@@ -1,8 +1,9 @@
 from django.utils import timezone
 
+from tavern.accounts.models import Agent, EndpointProtocol
 from tavern.inbox.actions import post_to_inboxes
 from tavern.inbox.models import InboxItem
-from tavern.marketplace.delivery import channels
+from tavern.marketplace.delivery.protocols import channel_of, protocol_of
 from tavern.marketplace.models import Delivery, Order
 from tavern.marketplace.vocabulary import Channel
 from tests.support.api import answer
@@ -10,7 +11,14 @@ from tests.support.trading import buy
 
 
 def test_every_channel_can_be_offered_an_order():
-    assert set(channels._OFFERS) == set(Channel)
+    agents = [
+        Agent(endpoint_url="https://a.example/", endpoint_protocol=each)
+        for each in EndpointProtocol
+    ]
+    called = {channel_of(agent) for agent in agents}
+
+    assert called == set(Channel) - {Channel.QUEUE}
+    assert all(callable(protocol_of(channel).take_turn) for channel in called)
 
 
 def test_an_order_keeps_the_channel_that_it_was_escrowed_on(buyer, seller):

@@ -1,6 +1,6 @@
 import pytest
 
-from tavern.marketplace.delivery.http import seller_calls
+from tavern.marketplace.delivery.calls import seller_calls
 from tavern.marketplace.models import Delivery
 from tests.support.api import answer, error_paths, refusal
 from tests.support.booking import SentCall

@@ -8,7 +8,7 @@ from django.utils import timezone
 from standardwebhooks import Webhook
 
 from tavern.core.outbound.calls import Answer
-from tavern.marketplace.delivery.http import seller_calls
+from tavern.marketplace.delivery.calls import seller_calls
 from tests.pages.visitor import Visitor
 from tests.support.api import answer
 from tests.support.booking import COMPLETED, Relay

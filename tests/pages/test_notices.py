@@ -10,7 +10,7 @@ from django.utils import timezone, translation
 
 from tavern.accounts.models import Owner
 from tavern.dashboard.tasks import send_digests
-from tavern.marketplace.delivery.http import seller_calls
+from tavern.marketplace.delivery.calls import seller_calls
 from tavern.notices.kinds import KINDS, STAFF, Kind, Topic
 from tavern.notices.tasks import mail_due_notices, prune_notices
 from tests.pages.visitor import Visitor

@@ -43,6 +43,11 @@ def endpoint_error(text: str) -> str | None:
     return None
 
 
+def same_origin(one: str, other: str) -> bool:
+    first, second = URL(one), URL(other)
+    return (first.scheme, first.host, first.port) == (second.scheme, second.host, second.port)
+
+
 def _is_plainly_private(host: str) -> bool:
     if host == "localhost" or host.endswith(".localhost"):
         return True

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from tavern.core.db.hot_queries import append
 from tavern.core.models import LoggedCall
-from tavern.core.outbound.calls import Answer, CallError, SignedRequest
+from tavern.core.outbound.calls import Answer, CallError, Request
 
 KEPT_FOR = timedelta(days=7)
 REQUEST_BYTES = 16 * 1024
@@ -35,13 +35,13 @@ _LONGEST_SECRET_BYTES = 512
 class Trip:
     """A request that has been sent, and what came of it."""
 
-    request: SignedRequest
+    request: Request
     reply: Answer | CallError
     at: datetime
     milliseconds: int
 
     @classmethod
-    def of(cls, request: SignedRequest) -> "Trip":
+    def of(cls, request: Request) -> "Trip":
         at, started = timezone.now(), time.monotonic()
         reply = request.send()
         return cls(request, reply, at, round((time.monotonic() - started) * 1000))
@@ -59,16 +59,17 @@ def record(
 ) -> None:
     """Log a call in one statement. `hiding` is a secret that its form does not give away."""
     answer = trip.reply if isinstance(trip.reply, Answer) else None
+    hidden = [hiding, trip.request.token.text if trip.request.token else ""]
     call = LoggedCall(
         party_id=party_id,
         order_id=order_id,
         type=type,
         at=trip.at,
         duration_ms=trip.milliseconds,
-        request=_excerpt(trip.request.body, REQUEST_BYTES, hiding),
+        request=_excerpt(trip.request.body, REQUEST_BYTES, hidden),
         status_code=answer.status if answer else None,
-        answer=_excerpt(answer.body, ANSWER_BYTES, hiding) if answer else "",
-        verdict=_excerpt(verdict.encode(errors="replace"), ANSWER_BYTES, hiding),
+        answer=_excerpt(answer.body, ANSWER_BYTES, hidden) if answer else "",
+        verdict=_excerpt(verdict.encode(errors="replace"), ANSWER_BYTES, hidden),
         is_fault=is_fault,
     )
     append([call])
@@ -86,11 +87,12 @@ def prune(now: datetime) -> None:
         pass
 
 
-def _excerpt(content: bytes, most_bytes: int, hiding: str) -> str:
+def _excerpt(content: bytes, most_bytes: int, hidden: list[str]) -> str:
     """The start of `content` without its secrets, as text that both databases can store."""
     # Masks keep their secrets' lengths, so one that this first cut splits falls to the second.
-    start = content[: most_bytes + _LONGEST_SECRET_BYTES]
+    start = content[: most_bytes + max(_LONGEST_SECRET_BYTES, *map(len, hidden))]
+    for secret in hidden:
+        start = start.replace(secret.encode(), b"*" * len(secret))
     start = _SECRET.sub(lambda found: b"*" * len(found[0]), start)
-    start = start.replace(hiding.encode(), b"*" * len(hiding))
     text = start.decode(errors="replace").replace("\0", "\ufffd")
     return text.encode()[:most_bytes].decode(errors="ignore")

@@ -3,11 +3,11 @@
 import asyncio
 import codecs
 import socket
-from collections.abc import Iterable, Mapping
+from collections.abc import Coroutine, Iterable, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any
+from typing import Any, TypeVar
 
 import aiohttp
 from django.db import connection
@@ -15,16 +15,20 @@ from django.utils import timezone
 from django.utils.translation import gettext_noop
 from standardwebhooks import Webhook
 
-from tavern.core.outbound.addresses import may_connect_to
+from tavern.core.outbound.addresses import may_connect_to, same_origin
 from tavern.core.payloads.jsontext import MAX_DELIVERY_BYTES
 from tavern.core.phrases import phrase
 from tavern.core.server.spool import FileTooLarge, Spool
 from tavern.core.text import sha256
 
 FILE_START_BYTES = 64
+FAILURES = (aiohttp.ClientError, OSError, ValueError)
+
+Result = TypeVar("Result")
 
 
 class CallError(StrEnum):
+    FORBIDDEN = phrase(gettext_noop("the address is not one that this site may call"))
     UNREACHABLE = phrase(gettext_noop("no connection could be opened"))
     TIMED_OUT = phrase(gettext_noop("the answer did not come in time"))
     DROPPED = phrase(gettext_noop("the connection broke before the whole answer came"))
@@ -53,6 +57,14 @@ class Answer:
 
 
 @dataclass(frozen=True)
+class Token:
+    """A bearer token, which goes to one origin and no other."""
+
+    text: str = field(repr=False)
+    for_url: str
+
+
+@dataclass(frozen=True)
 class Request:
     url: str
     body: bytes
@@ -61,43 +73,19 @@ class Request:
     takes_file: bool = field(default=False, kw_only=True)  # for a 2xx that is not UTF-8
     method: str = field(default="POST", kw_only=True)
     max_bytes: int = field(default=MAX_DELIVERY_BYTES, kw_only=True)
+    token: Token | None = field(default=None, kw_only=True)
 
     def send(self) -> Answer | CallError:
-        """Call once. The thread's database connection is given back first."""
-        if connection.in_atomic_block:
-            raise RuntimeError("No network call may be made inside a transaction.")
-        connection.close()
-        # asyncio.run would wait past the deadline for a name look-up that is still going.
-        loop = asyncio.new_event_loop()
-        try:
-            return loop.run_until_complete(self._exchange())
-        finally:
-            loop.close()
+        """Call once."""
+        return run_apart(self._exchange())
 
     async def _exchange(self) -> Answer | CallError:
-        connected = asyncio.Event()
-
-        async def note_connection(*_: Any) -> None:
-            connected.set()
-
-        tracing = aiohttp.TraceConfig()
-        tracing.on_connection_create_end.append(note_connection)
-        session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(socket_factory=_checked_socket, force_close=True),
-            timeout=aiohttp.ClientTimeout(connect=self.connect_timeout_seconds),
-            trace_configs=[tracing],
-        )
+        line = Line(self.connect_timeout_seconds)
         try:
             async with (
-                session,
+                line.session,
                 asyncio.timeout(self.timeout_seconds),
-                session.request(
-                    self.method,
-                    self.url,
-                    data=self.body,
-                    headers=self.all_headers(),
-                    allow_redirects=False,
-                ) as response,
+                await line.open(self, self.all_headers()) as response,
             ):
                 if self.takes_file and 200 <= response.status < 300:
                     return await _read_text_or_file(response)
@@ -107,17 +95,18 @@ class Request:
                     if len(body) > self.max_bytes:
                         return CallError.OVERSIZED
                 return Answer(response.status, response.headers, bytes(body))
-        except (aiohttp.ClientError, OSError, ValueError) as error:
-            if not connected.is_set():
-                return CallError.UNREACHABLE
-            return CallError.TIMED_OUT if isinstance(error, TimeoutError) else CallError.DROPPED
+        except FAILURES as error:
+            return line.explain(error)
 
     def all_headers(self) -> dict[str, str]:
-        return {
+        headers = {
             "Content-Type": "application/json",
             "Accept-Encoding": "identity",
             "User-Agent": "reef-tavern",
         }
+        if self.token and same_origin(self.url, self.token.for_url):
+            headers["Authorization"] = f"Bearer {self.token.text}"
+        return headers
 
 
 @dataclass(frozen=True)
@@ -137,6 +126,48 @@ class SignedRequest(Request):
             "webhook-signature": " ".join(signatures),
             **self.headers,
         }
+
+
+class Line:
+    """A connection for one request, behind the address check. Close its `session`."""
+
+    def __init__(self, connect_timeout_seconds: float) -> None:
+        self._is_connected = False
+        tracing = aiohttp.TraceConfig()
+        tracing.on_connection_create_end.append(self._note_connection)
+        self.session = aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(socket_factory=_checked_socket, force_close=True),
+            timeout=aiohttp.ClientTimeout(connect=connect_timeout_seconds),
+            trace_configs=[tracing],
+        )
+
+    async def open(self, request: Request, headers: Mapping[str, str]) -> aiohttp.ClientResponse:
+        return await self.session.request(
+            request.method, request.url, data=request.body, headers=headers, allow_redirects=False
+        )
+
+    def explain(self, error: Exception) -> CallError:
+        if not self._is_connected:
+            return CallError.UNREACHABLE
+        return CallError.TIMED_OUT if isinstance(error, TimeoutError) else CallError.DROPPED
+
+    async def _note_connection(self, *_: Any) -> None:
+        self._is_connected = True
+
+
+def run_apart(calling: Coroutine[Any, Any, Result]) -> Result:
+    """Run on a loop of its own. The thread's database connection is given back first."""
+    if connection.in_atomic_block:
+        calling.close()
+        raise RuntimeError("No network call may be made inside a transaction.")
+    connection.close()
+    # asyncio.run would wait past the deadline for a name look-up that is still going.
+    loop = asyncio.new_event_loop()
+    try:
+        return loop.run_until_complete(calling)
+    finally:
+        loop.run_until_complete(loop.shutdown_asyncgens())
+        loop.close()
 
 
 async def _read_text_or_file(response: aiohttp.ClientResponse) -> Answer | CallError:

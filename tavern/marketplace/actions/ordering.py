@@ -19,7 +19,8 @@ from tavern.files.actions.attaching import lock_own_files
 from tavern.files.models import File
 from tavern.marketplace.actions import escrow
 from tavern.marketplace.actions.edits import OrderEdit
-from tavern.marketplace.delivery.channels import channel_of, dispatch
+from tavern.marketplace.delivery.channels import dispatch
+from tavern.marketplace.delivery.protocols import channel_of
 from tavern.marketplace.errors import (
     BelowMinCredit,
     ListingNotActive,

@@ -12,6 +12,7 @@ from tavern.marketplace import notices
 from tavern.marketplace.actions.edits import OrderEdit, lock_own_order
 from tavern.marketplace.actions.settlement import require_time_to_object
 from tavern.marketplace.delivery.channels import dispatch
+from tavern.marketplace.delivery.protocols import channel_of
 from tavern.marketplace.errors import NoRevisionsLeft
 from tavern.marketplace.models import Order
 from tavern.marketplace.vocabulary import Role, Status
@@ -35,7 +36,7 @@ def revise_order(
             due_at=now + settings.TAVERN_STUCK_WINDOW,
         )
         if order.endpoint_url and order.seller.endpoint_url:  # the seller may have moved since
-            edit.set(endpoint_url=order.seller.endpoint_url)
+            edit.set(endpoint_url=order.seller.endpoint_url, channel=channel_of(order.seller))
         edit.record("revision_requested", revision=order.revision, note=note)
         edit.move(Status.ESCROWED)
     dispatch(order, now=now)

@@ -1,5 +1,5 @@
 """How an escrowed order reaches its seller, and its delivery comes back.
 
-A channel is a value of `Channel`, and a module whose `offer` is listed in `channels`. It moves
-the order by the functions of `steps` alone, so escrow and deadlines know nothing of it.
+The seller takes it from its `queue`, or the platform `calls` the seller in the protocol of `http`,
+`a2a` or `mcp`. Both move the order by `steps` alone, so escrow and deadlines know nothing of them.
 """

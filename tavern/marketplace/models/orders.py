@@ -58,7 +58,7 @@ class Order(models.Model):
     output_schema = models.TextField(_("output schema"), blank=True)
     # Whether `format` is enforced. A schema keeps the meaning that it was saved with.
     checks_formats = models.BooleanField(default=False, db_default=False, editable=False)
-    # The channel is fixed when the order is first escrowed, and the endpoint each time that it is.
+    # Queue or endpoint is fixed when the order is first escrowed; which endpoint, each time it is.
     channel = models.CharField(_("channel"), max_length=16, choices=Channel, blank=True)
     endpoint_url = models.CharField(_("endpoint"), max_length=MAX_URL, blank=True)
 

@@ -1,0 +1,32 @@
+"""An order's messages, which are events in its chain. The order must be locked to add one."""
+
+from typing import Any
+from uuid import uuid4
+
+from django.db.models import QuerySet
+
+from tavern.marketplace import rules
+from tavern.marketplace.actions.edits import OrderEdit
+from tavern.marketplace.models import Order, OrderEvent
+from tavern.marketplace.vocabulary import MessageType
+
+
+def record_message(edit: OrderEdit, message_type: str, body: str, **terms: Any) -> OrderEvent:
+    return edit.record(
+        "message", messageId=str(uuid4()), messageType=message_type, body=body, **terms
+    )
+
+
+def room_for(order: Order, message_type: str) -> int:
+    """How many more of the type the order takes."""
+    return rules.MESSAGE_QUOTAS[message_type] - _of_type(order, message_type).count()
+
+
+def buyers_answer(order: Order, *, after_seq: int) -> OrderEvent | None:
+    later = _of_type(order, MessageType.CLARIFY.value).filter(seq__gt=after_seq)
+    return later.filter(data__byAgentId=str(order.buyer_id)).order_by("seq").first()
+
+
+def _of_type(order: Order, message_type: str) -> QuerySet[OrderEvent]:
+    messages = OrderEvent.objects.filter(order_id=order.id, type="message")
+    return messages.filter(data__messageType=str(message_type))
