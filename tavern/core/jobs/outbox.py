@@ -48,13 +48,15 @@ class Outbox(Generic[Row]):
     def make_next(self, party_id: UUID) -> None:
         """Make the party's oldest due call, if it has not filled its share of the worker."""
         with call_slots.take(party_id) as granted:
-            lease = self._lease(party_id, timezone.now()) if granted else None
-            if lease is None:
+            if not granted:
                 return
+            if lease := self._lease(party_id, timezone.now()):
+                self._prompt(party_id)
+                if lease.work:
+                    self._make(lease.call_id, lease.work)
+        # Even a look that found nothing held a slot, for want of which a new call may be waiting.
+        if call_slots.was_refused(party_id) or lease:
             self._prompt(party_id)
-            if lease.work:
-                self._make(lease.call_id, lease.work)
-        self._prompt(party_id)
 
     def lease_next(self, party_id: UUID, now: datetime) -> Work | None:
         """For a caller that does the work itself. Return None only if no call is due."""

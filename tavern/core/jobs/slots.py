@@ -15,6 +15,7 @@ class Slots:
     def __init__(self, size: int) -> None:
         self._free = size
         self._held = Counter[Hashable]()
+        self._refused = set[Hashable]()
         self._lock = threading.Lock()
 
     @contextmanager
@@ -25,6 +26,8 @@ class Slots:
             if granted:
                 self._free -= 1
                 self._held[party] += 1
+            else:
+                self._refused.add(party)
         try:
             yield granted
         finally:
@@ -32,6 +35,13 @@ class Slots:
                 with self._lock:
                     self._free += 1
                     self._held -= Counter([party])
+
+    def was_refused(self, party: Hashable) -> bool:
+        """Whether `take` has refused `party` since this was last asked."""
+        with self._lock:
+            was_refused = party in self._refused
+            self._refused.discard(party)
+        return was_refused
 
 
 call_slots = Slots(WORKER_THREADS - THREADS_KEPT_FOR_SWEEPS)
