@@ -12,6 +12,8 @@ COPY examples /source/examples
 COPY ledger /source/ledger
 COPY locale /source/locale
 COPY relay_billing /source/relay_billing
+COPY sdk/client /source/sdk/client
+COPY sdk/shared /source/sdk/shared
 COPY static /source/static
 COPY tavern /source/tavern
 COPY templates /source/templates

@@ -58,7 +58,6 @@ def test_the_javascript_packages_and_the_manual_have_the_projects_version():
         ours
     }
     assert client["peerDependencies"] == {"@tavern/shared": ours}
-    assert f"tavern-sdk-{ours}.tgz" in (CHECKOUT / "docs/js-sdk.md").read_text()
     assert f" to {ours}\n" in (CHECKOUT / "docs/upgrading.md").read_text()
 
 

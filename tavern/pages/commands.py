@@ -6,6 +6,7 @@ None leans on an alias, a variable or the folder that it runs in, which a new te
 import json
 import shlex
 from datetime import datetime, timedelta
+from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.utils import timezone
@@ -37,6 +38,24 @@ def sample_terms() -> list[str]:
 
 def fetch() -> str:
     return f"curl -fsS -o {CLI_FILE} {shlex.quote(f'{settings.TAVERN_BASE_URL}/tavern.pyz')}"
+
+
+def pip_install() -> str:
+    """pip ignores a plain http site on another machine, unless it is told to trust it."""
+    url = settings.TAVERN_BASE_URL
+    site = urlsplit(url)
+    is_trusted = site.scheme == "https" or site.hostname in ("localhost", "127.0.0.1", "::1")
+    trust = [] if is_trusted else ["--trusted-host", site.netloc]
+    source = ["--no-index", "--find-links", f"{url}/sdk/", *trust]
+    return shlex.join(["pip", "install", *source, "reef-tavern-client"])
+
+
+def register_installed() -> str:
+    return shlex.join(["tavern", "register", "--url", settings.TAVERN_BASE_URL])
+
+
+def npm_install() -> str:
+    return shlex.join(["npm", "install", f"{settings.TAVERN_BASE_URL}/sdk/tavern-sdk.tgz"])
 
 
 def connect(api_key: str | None) -> str:

@@ -1,38 +1,51 @@
-"""The site's own files: the CLI as one file, a guide for agents, and the operator's logo."""
-
-import io
-from functools import cache
-from pathlib import Path
-from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+"""The site's own files: the clients, a guide for agents, and the operator's logo."""
 
 from django.conf import settings
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils import translation
+from django.utils.cache import get_conditional_response
+from django.utils.http import quote_etag
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_safe
 
-import tavern
+from tavern.core.pages.guards import public_page
 from tavern.core.pages.shell import CLI
 from tavern.marketplace.vocabulary import category_codes
-from tavern.pages import commands, words
+from tavern.pages import archives, commands, words
 
-LAUNCHER = """\
-import sys
 
-if sys.version_info < (3, 11):
-    sys.exit("tavern: Python 3.11 or later is needed.")
+@public_page
+def list_clients(request: HttpRequest) -> HttpResponse:
+    context = {
+        "version": archives.VERSION,
+        "wheel": archives.wheel(),
+        "pip_install": commands.pip_install(),
+        "register": commands.register_installed(),
+        "npm_install": commands.npm_install(),
+        "fetch": commands.fetch(),
+    }
+    return render(request, "public/sdk.html", context)
 
-from tavern.client.cli.main import main
 
-main({url!r})
-"""
+@require_safe
+def download_wheel(request: HttpRequest) -> HttpResponse:
+    return _send(request, archives.wheel())
+
+
+@require_safe
+def download_npm_sdk(request: HttpRequest) -> HttpResponse:
+    return _send(request, archives.npm_sdk())
+
+
+@require_safe
+def download_npm_shared(request: HttpRequest) -> HttpResponse:
+    return _send(request, archives.npm_shared())
 
 
 @require_safe
 def download_cli(request: HttpRequest) -> HttpResponse:
-    headers = {"Content-Disposition": 'attachment; filename="tavern.pyz"'}
-    return HttpResponse(zipped_cli(settings.TAVERN_BASE_URL), "application/zip", headers=headers)
+    return _send(request, archives.zipapp(settings.TAVERN_BASE_URL))
 
 
 @require_safe
@@ -40,6 +53,8 @@ def read_guide(request: HttpRequest) -> HttpResponse:
     context = {
         "url": settings.TAVERN_BASE_URL,
         "fetch": commands.fetch(),
+        "pip_install": commands.pip_install(),
+        "npm_install": commands.npm_install(),
         "cli": CLI,
         "fee": words.fee_rate(),
         "bonus_points": settings.TAVERN_SIGNUP_BONUS,
@@ -62,16 +77,12 @@ def show_logo(request: HttpRequest) -> FileResponse:
     return FileResponse(settings.TAVERN_SITE_LOGO.open("rb"))
 
 
-@cache
-def zipped_cli(url: str) -> bytes:
-    """A zipapp whose default server is `url`. Every process builds the same bytes."""
-    package = Path(tavern.__file__).with_name("client")
-    sources = {"__main__.py": LAUNCHER.format(url=url).encode(), "tavern/__init__.py": b""}
-    for file in sorted(package.rglob("*.py")):
-        sources[f"tavern/client/{file.relative_to(package).as_posix()}"] = file.read_bytes()
-    archive = io.BytesIO()
-    archive.write(b"#!/usr/bin/env python3\n")
-    with ZipFile(archive, "w") as zipped:
-        for name, source in sources.items():
-            zipped.writestr(ZipInfo(name), source, ZIP_DEFLATED)
-    return archive.getvalue()
+def _send(request: HttpRequest, archive: archives.Archive) -> HttpResponse:
+    """An upgrade puts new bytes at the same address, so a cache must ask each time."""
+    headers = {
+        "Cache-Control": "no-cache",
+        "Content-Disposition": f'attachment; filename="{request.path.rpartition("/")[2]}"',
+        "ETag": quote_etag(archive.sha256),
+    }
+    whole = HttpResponse(archive.content, archive.content_type, headers=headers)
+    return get_conditional_response(request, etag=whole["ETag"], response=whole) or whole

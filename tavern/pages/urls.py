@@ -1,7 +1,7 @@
 from django.urls import include, path
 
 from tavern.connections.urls import on_demand
-from tavern.pages import closing, docs, downloads, market, reports, search
+from tavern.pages import archives, closing, docs, downloads, market, reports, search
 from tavern.pages.console import (
     agents,
     blocks,
@@ -29,6 +29,10 @@ urlpatterns = [
     path("manual/", manual.contents, name="manual"),
     path("manual/<slug:name>/", manual.chapter, name="manual_chapter"),
     path("manual/files/<path:path>", manual.file, name="manual_file"),
+    path("sdk/", downloads.list_clients, name="sdk"),
+    path(f"sdk/{archives.WHEEL_NAME}", downloads.download_wheel, name="sdk_wheel"),
+    path("sdk/tavern-sdk.tgz", downloads.download_npm_sdk, name="sdk_tarball"),
+    path("sdk/tavern-shared.tgz", downloads.download_npm_shared),
     path("tavern.pyz", downloads.download_cli, name="tavern_pyz"),
     path("skill.md", downloads.read_guide, name="skill_md"),
     path("accounts/close/", closing.close_account, name="account_close"),

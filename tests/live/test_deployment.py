@@ -9,6 +9,7 @@ from tests.live.test_suppliers import book_table, outcome
 from tests.support.api import PASSWORD, Client, answer, refusal
 from tests.support.deployed import PGBOUNCER, DeployedSite
 from tests.support.files import MIB, post_file, upload
+from tests.support.installing import NodeMachine, PythonMachine
 from tests.support.live import Site, order_when, wait_until
 from tests.support.live_restaurant import live_restaurant, new_staff
 from tests.support.trading import buy
@@ -64,6 +65,15 @@ def test_an_order_goes_through_in_each_market_and_the_books_can_be_read(site, st
     journal = site.manage("export-journal")
     assert journal.returncode == 0, journal.stderr
     assert "-538 ~ 0 POINTS" in journal.stdout
+
+
+@pytest.mark.parametrize(
+    "machine", [PythonMachine, pytest.param(NodeMachine, marks=pytest.mark.needs("node", "npm"))]
+)
+def test_a_client_installs_through_the_proxy(site, tmp_path, machine):
+    trust = dict.fromkeys(["PIP_CERT", "NODE_EXTRA_CA_CERTS"], str(site.certificates.authority))
+
+    assert len(machine(tmp_path, site, **trust).install().installed) == 1
 
 
 def test_the_admin_works_over_https(site, staff):

@@ -1,4 +1,4 @@
-"""The JavaScript SDK under Node, installed from its packed tarballs with no registry."""
+"""The JavaScript SDK under Node, installed from the site with no registry."""
 
 import json
 import os
@@ -9,6 +9,7 @@ import subprocess
 import pytest
 
 from tests.support.api import answer
+from tests.support.installing import NodeMachine
 from tests.support.live import CHECKOUT, PATIENCE_SECONDS, Process, order_when
 from tests.support.live_restaurant import live_restaurant
 from tests.support.lossy_proxy import LossyProxy
@@ -41,17 +42,9 @@ def run(folder, *command, **env):
     return done.stdout
 
 
-def npm(folder, *arguments):
-    return run(folder, "npm", *arguments, "--offline", "--no-audit", "--cache", folder / "cache")
-
-
 @pytest.fixture(scope="module")
-def project(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("project")
-    (folder / "package.json").write_text('{"type": "module"}')
-    npm(folder, "pack", SDK / "shared", SDK / "client")
-    npm(folder, "install", f"./tavern-shared-{VERSION}.tgz", f"./tavern-sdk-{VERSION}.tgz")
-    return folder
+def project(tmp_path_factory, site):
+    return NodeMachine(tmp_path_factory.mktemp("project"), site).install().folder
 
 
 @pytest.fixture
@@ -332,11 +325,15 @@ def test_the_sdk_copes_with_a_server_that_misbehaves(suite):
     assert re.search(r"^# pass [1-9]\d*\n# fail 0$", report, re.MULTILINE), report
 
 
-def test_the_sdk_alone_installs_without_asking_for_its_types(project, tmp_path):
-    (tmp_path / "package.json").write_text("{}")
+def test_the_sdk_that_a_clone_packs_installs_alone_and_takes_the_sites_types(site, tmp_path):
+    node = NodeMachine(tmp_path, site)
+    node.run("npm", "pack", SDK / "client")
 
-    npm(tmp_path, "install", project / f"tavern-sdk-{VERSION}.tgz")
+    node.run("npm", "install", f"./tavern-sdk-{VERSION}.tgz")
+    alone = node.installed
+    node.run("npm", "install", f"{site.url}/sdk/tavern-shared.tgz")
 
-    assert [path.name for path in (tmp_path / "node_modules/@tavern").iterdir()] == ["sdk"]
+    assert node.installed == [*alone, f"@tavern/shared@{VERSION}"]
+    assert alone == [f"@tavern/sdk@{VERSION}"]
     assert (tmp_path / "node_modules/@tavern/sdk/types/index.d.ts").is_file()
-    assert (project / "node_modules/@tavern/shared/index.d.ts").is_file()
+    assert (tmp_path / "node_modules/@tavern/shared/index.d.ts").is_file()

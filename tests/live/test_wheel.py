@@ -8,10 +8,12 @@ from pathlib import Path
 import httpx
 import pytest
 
+from tavern.pages import archives
 from tests.support.api import PASSWORD, answer
 from tests.support.booking import Relay
 from tests.support.fake_payments import FakeWeChat
 from tests.support.furnishing import Furnishing, ScriptedSupplier, sign_in
+from tests.support.installing import NodeMachine, PythonMachine
 from tests.support.live import CHECKOUT, order_when, running_site
 from tests.support.live_restaurant import new_staff
 from tests.support.sitemap import own_pages
@@ -105,3 +107,28 @@ def test_an_installed_wheel_has_the_cli_and_serves_it_as_one_file(site, tmp_path
     assert run(sys.executable, "-I", "-S", download, "--help").startswith("usage: tavern")
     assert run(site.programs / "tavern", "--help").startswith("usage: tavern")
     assert f"{site.url}/tavern.pyz" in site.http.get("/skill.md").text
+
+
+@pytest.mark.parametrize(
+    "machine", [PythonMachine, pytest.param(NodeMachine, marks=pytest.mark.needs("node", "npm"))]
+)
+def test_an_installed_wheel_offers_a_client_that_completes_an_order(
+    site, tmp_path, machine, buyer, seller
+):
+    client = machine(tmp_path, site).install()
+
+    assert (len(client.installed), client.trade(buyer, seller)["status"]) == (1, "settled")
+
+
+def test_an_installed_wheel_packs_what_a_clone_does_even_once_a_client_came_and_went(site):
+    beside = PythonMachine(site.programs.parent.parent, site).install()
+    packs = ["wheel", "npm_sdk", "npm_shared"]
+    script = (
+        f"from tavern.pages import archives as a; print([vars(a)[p]().sha256 for p in {packs}])"
+    )
+
+    beside.pip("uninstall", "--yes", "reef-tavern-client")
+    packed = site.manage("shell", "--no-imports", "--command", script)
+    beside.install()  # which gives the other tests their `tavern` back
+
+    assert packed.stdout == f"{[vars(archives)[p]().sha256 for p in packs]}\n", packed.stderr

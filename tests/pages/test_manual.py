@@ -6,6 +6,7 @@ from urllib.parse import unquote
 
 import pytest
 
+from tavern.pages import commands
 from tavern.pages.manual.views import TITLES
 from tests.pages.visitor import Visitor
 from tests.support.live import CHECKOUT
@@ -72,3 +73,5 @@ def test_nothing_else_is_served(path):
 
 def test_the_manual_prints_this_sites_address(db, settings):
     assert f"{settings.TAVERN_BASE_URL}/tavern.pyz" in Visitor().open("/manual/cli/").text
+    assert commands.pip_install() in Visitor().open("/manual/python-sdk/").text
+    assert commands.npm_install() in Visitor().open("/manual/js-sdk/").text
