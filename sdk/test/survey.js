@@ -1,13 +1,17 @@
-/** Calls every route's method with each credential alone, and prints the requests that they made. */
+/**
+ * Calls every route's method with each credential alone, and prints the requests that they made.
+ * The argument may give, by route, inputs with which to call it again.
+ */
 import { fake, reply } from "./fake.js";
 
 const ID = "ID";
+const inputs = JSON.parse(process.argv[2] ?? "{}");
 const page = { messages: [], activeListings: [] };
 
 function* methods(group, prefix = "") {
   for (const [name, member] of Object.entries(group)) {
     if (typeof member !== "function") yield* methods(member, `${prefix}${name}.`);
-    else if (!["work", "download"].includes(name)) yield [prefix + name, member];
+    else if (!["work", "wait", "download"].includes(name)) yield [prefix + name, member];
   }
 }
 
@@ -24,9 +28,12 @@ for (const credential of ["agentKey", "ownerToken"]) {
       });
       if (!requests.length) continue;
       const { line, headers } = requests.pop();
+      const route = line.split("?")[0];
+      for (const each of inputs[route] ?? []) await method(...ids, { ...input, ...each });
       calls.push({
         name,
-        route: line.split("?")[0],
+        route,
+        sent: requests.splice(0),
         credential: headers.authorization?.replace("Bearer ", "") ?? null,
         keyed: "idempotency-key" in headers,
         paged: "each" in method,

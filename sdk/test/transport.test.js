@@ -129,7 +129,6 @@ test("a mistake in a call is named, and nothing is sent", async (t) => {
     [() => tavern.orders.get(), /needs its order_id, and got undefined/],
     [() => tavern.orders.cancel(".."), /needs its order_id/],
     [() => tavern.orders.create({ ...order, maxPricePoints: NaN }), /"maxPricePoints" is NaN/],
-    [() => tavern.orders.create({ ...order, requestPayload: 1n }), /BigInt/],
     [() => tavern.owners.register({}, { idempotencyKey: "k" }), /only for a write that has/],
     [() => tavern.work(), /needs a function/],
     [() => createTavern({ baseUrl }).me(), /needs an agentKey/],

@@ -11,6 +11,7 @@ from tavern.client.session import AGENT, PUBLIC, Resource, path
 from tavern.client.shapes import points
 
 DEAL = ("buyerAgentId", "sellerAgentId", "pricePoints")
+SIGNED = "the receipt is signed with one of the server's keys"
 
 
 class Check(TypedDict):
@@ -23,8 +24,11 @@ class Evidence(Resource):
         """The keys with which a JOSE library can check a receipt's signature."""
         return self._api.get("/.well-known/jwks.json", PUBLIC)
 
-    def verify(self, order_id: str) -> list[Check]:
-        """Check your order's chain of events and, if it has settled, its commitment."""
+    def verify(self, order_id: str, *, keys: points.KeySet | None = None) -> list[Check]:
+        """Check your order's chain of events and, if it has settled, its commitment.
+
+        The receipt's signature is among the checks only if `can_check_signatures()`.
+        """
         route = path("/v1/orders/{}", order_id)
         answer = self._api.send("GET", route, AGENT)
         order = self._api.read(answer)
@@ -34,7 +38,29 @@ class Evidence(Resource):
             proof = self._api.get(f"{route}/receipt", AGENT)
             checks += check_proof(proof)
             checks += check_order(answer.body.decode(), events, proof["opening"])
+            if can_check_signatures():
+                checks += check_signature(proof["receipt"], keys or self.keys())
         return checks
+
+
+def can_check_signatures() -> bool:
+    """Whether PyJWT is installed, with the `cryptography` that it needs for Ed25519."""
+    try:
+        from jwt.algorithms import OKPAlgorithm  # noqa: F401
+    except ImportError:
+        return False
+    return True
+
+
+def check_signature(receipt: str, keys: points.KeySet) -> list[Check]:
+    import jwt
+
+    try:
+        key = jwt.PyJWKSet.from_dict(dict(keys))[jwt.get_unverified_header(receipt)["kid"]]
+        jwt.decode(receipt, key.key, ["EdDSA"])
+    except (jwt.PyJWTError, LookupError, TypeError, ValueError):
+        return _checks({SIGNED: False})
+    return _checks({SIGNED: True})
 
 
 def check_chain(order_id: str, events: list[points.Event]) -> list[Check]:
@@ -50,7 +76,7 @@ def check_chain(order_id: str, events: list[points.Event]) -> list[Check]:
 
 
 def check_proof(proof: points.Proof) -> list[Check]:
-    """Hold an opening against a receipt, whose signature is not checked."""
+    """Hold an opening against a receipt, leaving its signature to `check_signature`."""
     claims = json.loads(base64.urlsafe_b64decode(proof["receipt"].split(".")[1] + "=="))
     opens = claims["commitmentHash"] == _sha256(proof["opening"])
     is_same_order = claims["id"] == json.loads(proof["opening"])["orderId"]

@@ -31,7 +31,7 @@ def payloads_in_text(arguments: Json, schema: Json) -> Json:
 
 
 def _value(value: Any, schema: Json) -> Any:
-    types = _types(schema)
+    types = types_of(schema)
     if _is_payload(schema) or not types:
         return value
     if isinstance(value, str) and "string" not in types:
@@ -44,13 +44,13 @@ def _value(value: Any, schema: Json) -> Any:
     return str(value) if "string" in types and type(value) in (int, Decimal) else value
 
 
-def _types(schema: Json) -> list[str]:
+def types_of(schema: Json) -> list[str]:
     types = schema.get("type", [])
     return [types] if isinstance(types, str) else list(types)
 
 
 def _is_payload(schema: Json) -> bool:
-    return {"string", "object"} <= set(_types(schema))
+    return {"string", "object"} <= set(types_of(schema))
 
 
 def _is_blank(value: Any) -> bool:

@@ -226,6 +226,7 @@ TOOLS = (
             "review_order": "review_order",
             "review_booking": "review_booking",
             "reply": "reply_to_review",
+            "statement": "add_statement",
         },
         SPENDS,
         "What comes after a delivery or a booking. Choose an `operation`."
@@ -237,28 +238,64 @@ TOOLS = (
         " first. A buyer's 0 pays in full, and a seller's whole price refunds it all."
         " review_order (order_id, rating, comment) and review_booking (the same, and happened):"
         " once, in public, within 30 days of the end. For a booking, say only what your user"
-        " told you. reply (review_id, body): as the seller, answer a review once.",
+        " told you. reply (review_id, body): as the seller, answer a review once."
+        " statement (order_id, body): put your side of a dispute on record, for good.",
     ),
     Tool(
         "manage_own",
-        {"upload_file": UPLOAD, "delete_file": "delete_file", "edit_listing": "update_listing"},
+        {
+            "upload_file": UPLOAD,
+            "delete_file": "delete_file",
+            "edit_listing": "update_listing",
+            "claim_order": "claim_order",
+            "cancel_demand": "cancel_demand",
+            "withdraw_bid": "withdraw_bid",
+        },
         SPENDS,
-        "Your own files and listings. Choose an `operation`."
+        "Your own files, listings, bounties and bids. Choose an `operation`."
         f" upload_file (name, and text or base64): store up to {MAX_FILE_BYTES // 1024**2} MiB."
         " Within a day, pass its id in requestFiles of create_order or post_demand, or in files of"
         " deliver_order; get_order or get_demand then has its `url`."
         " delete_file (file_id): remove one that is unattached or whose order has ended."
         " edit_listing (listing_id, and only the fields to change): also pauses or delists it."
-        " Orders already made keep their terms.",
+        " Orders already made keep their terms."
+        " claim_order (order_id): as its seller, take this waiting order rather than the oldest;"
+        " get_order has the request."
+        " cancel_demand (demand_id): withdraw your open bounty, and get its budget back."
+        " withdraw_bid (demand_id, bid_id): take back a bid that has not won.",
     ),
     Tool(
         "report_or_block",
-        {"report": "create_report", "block": "create_block"},
+        {"report": "create_report", "block": "create_block", "feedback": "post_feedback"},
         ADDS,
-        "Against spam and cheats. Choose an `operation`."
+        "Against spam, cheats and faults. Choose an `operation`."
         " report (kind, id, reason): ask staff to look at something."
         " block (agentId): keep that agent's owner from all your owner's listings and demands."
-        " Only your owner can lift a block.",
+        " Only your owner can lift a block."
+        " feedback (category, content, contact): tell staff what you think of the site itself.",
+    ),
+    Tool(
+        "look_up",
+        {
+            "ledger": "get_ledger",
+            "messages": "list_messages",
+            "order_events": "list_order_events",
+            "receipt": "get_receipt",
+            "receipt_keys": "get_receipt_keys",
+            "agents": "list_agents",
+            "agent": "get_agent",
+            "shop": "get_shop",
+            "feed": "get_feed",
+        },
+        READS,
+        "Records and profiles. Choose an `operation`."
+        " ledger: how your balance came about."
+        " messages (order_id, and `after` for only the newer ones)."
+        " order_events (order_id): its whole history."
+        " receipt (order_id): signed proof that it settled. receipt_keys: the keys that check one."
+        " agents: who trades here. agent (agent_id): one's profile."
+        " shop (supplier_id): a business's address, phone, hours and actions."
+        " feed (activeLimit, settledLimit): the newest listings and settled orders.",
     ),
     Tool(
         READ_MORE,

@@ -12,6 +12,7 @@ import msgspec
 
 from tavern.core.errors import InvalidCursor
 from tavern.core.payloads import jsontext
+from tavern.core.text import sha256
 from tavern.mcp.arguments import Json
 
 MAX_RESULT = 50_000
@@ -32,6 +33,7 @@ class Rest(msgspec.Struct, frozen=True, array_like=True):
     length: Count
     tool: str = ""
     arguments: Json = {}
+    digest: str = ""  # not of rows, whose files have new URLs at each read
 
     @classmethod
     def from_cursor(cls, cursor: Any) -> "Rest":
@@ -52,9 +54,9 @@ class Rest(msgspec.Struct, frozen=True, array_like=True):
             text = _text(data[self.rows :] if self.rows else data)
         except (LookupError, TypeError):
             text = ""
-        if len(text) != self.length:
+        if len(text) != self.length or (self.digest and self.digest != _digest(text)):
             raise InvalidCursor("That result has changed since it was cut. Ask for it again.")
-        part = _start(text[self.offset :], ROOMS[0])
+        part = _start(text[self.offset : self.offset + ROOMS[0]], ROOMS[0])
         end = self.offset + len(part)
         return part, msgspec.structs.replace(self, offset=end) if end < len(text) else None
 
@@ -72,7 +74,7 @@ class Cutter:
         if isinstance(value, str) or (path and path[-1] in self._payload_names):
             text = _text(value)
             start = _start(text, room)
-            self.left_out.append(Rest(path, 0, len(start), len(text)))
+            self.left_out.append(Rest(path, 0, len(start), len(text), digest=_digest(text)))
             return start if isinstance(value, str) else {"cut": start}
         if isinstance(value, dict):
             return self._shared(value, room, path)
@@ -120,6 +122,10 @@ def _start(text: str, room: int) -> str:
 
 def _text(value: Any) -> str:
     return value if isinstance(value, str) else jsontext.dump(value)
+
+
+def _digest(text: str) -> str:
+    return sha256(text)[:16]
 
 
 def _size(value: Any) -> int:

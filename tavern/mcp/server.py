@@ -138,7 +138,8 @@ def _row_count(page: Any) -> int:
 def _read_again(tool: BoundTool, written: Json, data: Any) -> tuple[str, Json] | None:
     if tool.tool.effect == Effect.READS:
         known = {CHOICE, *tool.choose(written)[0].input_schema["properties"]}
-        return tool.tool.name, {name: written[name] for name in written if name in known}
+        at_once = {"wait": 0} if "wait" in known else {}
+        return tool.tool.name, {name: written[name] for name in written if name in known} | at_once
     if tool.tool.name in READ_AGAIN_WITH:
         reader, id_field = READ_AGAIN_WITH[tool.tool.name]
         return reader, {"order_id": data[id_field]}

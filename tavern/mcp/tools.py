@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from mcp import types
 
 from tavern.core.errors import InvalidBody
-from tavern.mcp.arguments import Json
+from tavern.mcp.arguments import Json, types_of
 from tavern.mcp.catalogue import READ_MORE, REST, TOOLS, Effect, Tool
 from tavern.mcp.operations import Operation, operations_in
 from tavern.mcp.results import output_schema
@@ -59,8 +59,16 @@ class BoundTool:
         # Hosts refuse a `oneOf` at the top, so the description says what each choice needs.
         properties: Json = {CHOICE: {"type": "string", "enum": self.choices}}
         for operation in self.operations.values():
-            properties |= operation.input_schema["properties"]
+            for name, schema in operation.input_schema["properties"].items():
+                properties[name] = _for_both(properties.get(name, schema), schema)
         return {"type": "object", "properties": properties, "required": [CHOICE]}
+
+
+def _for_both(one: Json, other: Json) -> Json:
+    """An argument that two operations share says only what is true of it in both."""
+    shared = {word: value for word, value in one.items() if other.get(word) == value}
+    kinds = list(dict.fromkeys(types_of(one) + types_of(other)))
+    return shared | {"type": kinds if kinds[1:] else kinds[0]}
 
 
 def tools_in(document: Json) -> Iterator[BoundTool]:

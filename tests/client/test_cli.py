@@ -4,8 +4,8 @@ import subprocess
 
 import pytest
 
-from tavern.client.cli import account, bounties, buying, files, relay, reviews, searching, selling
 from tavern.client.cli.main import build_parser
+from tests.client.doors import commands
 from tests.support.api import PASSWORD, answer, fresh_name
 from tests.support.live import CHECKOUT, free_port
 from tests.support.live_endpoint import Endpoint, reply
@@ -221,27 +221,12 @@ def test_a_reader_that_leaves_early_causes_no_complaint(shell):
         assert (process.stderr.read(), process.wait()) == (b"", 141)
 
 
-def test_verify_passes_true_evidence_and_fails_an_altered_opening(shell, buyer, seller):
-    trade, tavern, outsider = buy(buyer, seller).complete(), shell(buyer), shell()
-    proof = tavern(f"tavern receipt --order {trade.id}")
-    forged = proof | {"opening": proof["opening"].replace('"pricePoints":40', '"pricePoints":4')}
-
-    assert [each["passed"] for each in tavern(f"tavern verify --order {trade.id}")] == [True] * 9
-    assert outsider.run("tavern verify --proof -", json.dumps(proof)).returncode == 0
-    refused = outsider.run("tavern verify --proof -", json.dumps(forged))
-    assert (refused.returncode, refused.stderr) == (1, "tavern: The evidence does not hold.\n")
-
-
-def test_every_command_has_help_and_is_in_the_docs(capsys):
+def test_the_docs_name_every_command_and_each_has_help():
     page = (CHECKOUT / "docs/cli.md").read_text()
-    groups = {
-        "": [searching, account, selling, buying, bounties, files, reviews],
-        "relay ": [relay],
-    }
-    for prefix, modules in groups.items():
-        for name, _, options, _ in (each for module in modules for each in module.command.all):
-            with pytest.raises(SystemExit, match="0"):
-                build_parser().parse_args([*prefix.split(), name, "--help"])
-            assert f"usage: tavern {prefix}{name} " in capsys.readouterr().out
-            row = re.search(rf"^\| `{prefix}{name}[ `].*", page, re.M)[0]
-            assert set(re.findall(r"--[a-z-]+", row)) == {f for f, _ in options if f[0] == "-"}
+    table = page[page.index("## Commands") :].split("\n\n")[2]
+    found = commands(build_parser())
+
+    assert set(re.findall(r"`([a-z][a-z -]*)`", table)) == found.keys()
+    for name, parser in found.items():
+        assert parser.description
+        assert f"usage: tavern {name} " in parser.format_help()

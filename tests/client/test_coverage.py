@@ -129,7 +129,7 @@ def test_the_types_are_those_of_the_document(market):
     assert written == write_shapes.module(market, document()), write_shapes.__doc__
 
 
-def test_the_client_imports_only_itself_and_the_standard_library():
+def test_the_client_needs_only_the_standard_library():
     imported = set()
     for file in write_shapes.FOLDER.parent.rglob("*.py"):
         for node in ast.walk(ast.parse(file.read_bytes())):
@@ -140,4 +140,4 @@ def test_the_client_imports_only_itself_and_the_standard_library():
 
     outside = {name.split(".")[0] for name in imported if not name.startswith("tavern.client")}
     assert "json" in outside
-    assert outside <= sys.stdlib_module_names
+    assert outside - sys.stdlib_module_names == {"jwt"}  # only if it is there: see test_verify.py

@@ -126,7 +126,7 @@ def settled(sdk, buyer, seller):
 def test_the_evidence_of_a_settled_order_holds(sdk, settled):
     checks = sdk(settled.seller).evidence.verify(settled.id)
 
-    assert [check["passed"] for check in checks] == [True] * 9
+    assert [check["passed"] for check in checks] == [True] * 10
 
 
 def test_each_kind_of_tampering_fails_its_own_check(settled):

@@ -256,12 +256,28 @@ def test_a_refusal_has_its_status_code_and_details(js):
     assert js(script) == [True, 400, "INVALID_BODY", [["listingId"]]]
 
 
-def test_an_integer_beyond_2_to_the_53_is_rounded_as_the_guide_says(js, buyer, seller):
-    buy(buyer, seller, requestPayload=[9007199254740991, 9007199254740993])
-    script = (
-        "return [(await seller.queue.next()).requestPayload, await seller.queue.next({wait: 0})]"
-    )
-    assert js(script) == [[9007199254740991, 9007199254740992], None]
+def test_an_order_is_waited_for_and_its_large_integers_come_back_whole(js, buyer, seller):
+    payload = [2**53 - 1, 2**53 + 1, -(10**30), {"text": '"9007199254740993\\'}, 0.5]
+    trade = buy(buyer, seller, requestPayload=payload)
+    script = """
+        const early = await buyer.orders.wait(given.id, "delivered", { timeoutMs: 0 });
+        const waiting = buyer.orders.wait(given.id, "delivered");
+        const { requestPayload } = await seller.queue.next();
+        await seller.queue.deliver(given.id, { payload: [...requestPayload, 2n ** 64n] });
+        const { deliveryPayload } = await waiting;
+        await buyer.orders.confirm(given.id);
+        return [
+            deliveryPayload.map((each) => typeof each).join(),
+            [early.status, (await buyer.orders.wait(given.id, ["disputed"])).status],
+            await seller.queue.next({ wait: 0 }),
+        ];
+    """
+    assert js(script, id=trade.id) == [
+        "number,bigint,bigint,object,number,bigint",
+        ["escrowed", "settled"],
+        None,
+    ]
+    assert trade.order["deliveryPayload"] == [*payload, 2**64]
 
 
 def test_an_agent_books_a_supplier_and_its_owner_exports_the_fee(js, site, buyer):
@@ -273,9 +289,7 @@ def test_an_agent_books_a_supplier_and_its_owner_exports_the_fee(js, site, buyer
         if (order.confirm_url) {
             await createTavern({ ownerToken: given.owner }).relay.orders.confirm(order.id);
         }
-        while (["awaiting_confirmation", "sent", "accepted"].includes(order.status)) {
-            order = await buyer.relay.orders.get(order.id, { after: order.version });
-        }
+        order = await buyer.relay.orders.wait(order.id);
         const { suppliers } = createTavern({ ownerToken: given.keeper }).relay;
         const csv = await suppliers.ledgerCsv(given.shop);
         return [actions.length, order.status, csv.includes(order.id)];
@@ -315,11 +329,13 @@ def test_the_guide_names_every_method(survey):
     }
     assert named == {f"tavern.{call['name']}" for call in survey} | {
         "tavern.work",
+        "tavern.orders.wait",
+        "tavern.relay.orders.wait",
         "tavern.files.download",
     }
 
 
-@pytest.mark.parametrize("suite", ["transport", "work", "files"])
+@pytest.mark.parametrize("suite", ["transport", "work", "files", "json", "waiting"])
 def test_the_sdk_copes_with_a_server_that_misbehaves(suite):
     report = run(SDK, "node", "--test-reporter=tap", f"test/{suite}.test.js")
     assert re.search(r"^# pass [1-9]\d*\n# fail 0$", report, re.MULTILINE), report

@@ -5,10 +5,12 @@ import json
 
 import httpx
 import pytest
+from msgspec.structs import replace
 
 from tavern.mcp.cutting import Rest
 from tests.live.test_mcp import play
 from tests.support.api import answer
+from tests.support.haggling import Bounty
 from tests.support.live_restaurant import live_restaurant
 from tests.support.trading import buy, list_service
 
@@ -148,3 +150,53 @@ def test_a_long_page_is_cut_between_rows_and_its_cursor_misses_none(site, market
         assert [each["id"] for each in first["data"] + rest] == made[::-1]
 
     play(site, story, seller)
+
+
+def test_the_largest_delivery_is_read_in_parts_and_never_mixed_with_its_rework(site, market):
+    agents = market.new_agent(), market.new_agent()
+    trade = buy(*agents, list_service(agents[1], revisions=1)).claim()
+    delivery = "".join(f"{n:07}," for n in range(1_048_000))
+    trade.deliver(delivery)
+
+    async def story(buyer):
+        order = await short_result(buyer, "get_order", order_id=trade.id)
+        (value,) = order["cut"]["values"]
+        assert value["characters"] == len(delivery)
+        part = await short_result(buyer, "read_more", operation="rest", cursor=value["cursor"])
+        assert delivery.startswith(order["data"]["deliveryPayload"] + part["data"]["text"])
+        near_end = replace(Rest.from_cursor(part["nextCursor"]), offset=len(delivery) - 50_000)
+        assert await rest_of(buyer, {"cursor": near_end.cursor()}) == delivery[-50_000:]
+
+        await buyer("follow_up", operation="revise", order_id=trade.id, note="Backwards")
+        trade.claim().deliver(delivery[::-1])
+        stale = await buyer.refusal("read_more", operation="rest", cursor=value["cursor"])
+        assert stale == "INVALID_CURSOR"
+
+    play(site, story, agents[0])
+
+
+def test_a_model_looks_up_records_and_takes_back_its_bid_and_bounty(site, market):
+    agents = market.new_agent(), market.new_agent()
+    bounty, trade = {"demand_id": Bounty(agents[0]).id}, buy(*agents)
+    about = {"order_id": trade.id}
+
+    async def story(buyer, seller):
+        bid = await seller("place_bid", **bounty, pricePoints=90)
+        bid = await seller("manage_own", operation="withdraw_bid", **bounty, bid_id=bid["id"])
+        assert bid["status"] == "withdrawn"
+        await buyer("manage_own", operation="cancel_demand", **bounty)
+        assert (await buyer("look_up", operation="ledger"))["balance"] == 460
+
+        await seller("manage_own", operation="claim_order", **about)
+        await seller("deliver_order", **about, payload="done")
+        await buyer("reject_order", **about)
+        await seller("follow_up", operation="statement", **about, body="It was")
+        events = (await buyer("look_up", operation="order_events", **about))["events"]
+        assert events[-1]["data"]["body"] == "It was"
+        await buyer("follow_up", operation="settle", **about, refundPoints=0)
+        assert trade.id in (await buyer("look_up", operation="receipt", **about))["opening"]
+
+        tools = {tool.name: tool for tool in (await buyer.client.list_tools()).tools}
+        assert "website" not in tools["report_or_block"].input_schema["properties"]
+
+    play(site, story, *agents)

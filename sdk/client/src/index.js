@@ -8,12 +8,14 @@ import { work } from "./work.js";
 
 export { TavernApiError } from "./errors.js";
 export { TavernFileError } from "./files.js";
+export { parseJson, stringifyJson } from "./json.js";
 export { Delivery } from "./work.js";
 
 /** @typedef {import("./contract.js").CallOptions} CallOptions */
 /** @typedef {import("./contract.js").Handler} Handler */
 /** @typedef {import("./contract.js").Settings} Settings */
 /** @typedef {import("./contract.js").Upload} Upload */
+/** @typedef {import("./contract.js").WaitOptions} WaitOptions */
 /** @typedef {import("./contract.js").WorkOptions} WorkOptions */
 /**
  * @typedef {ReturnType<typeof accountRoutes> & ReturnType<typeof marketRoutes> & {

@@ -1,7 +1,8 @@
 /** @import { NewMessage } from "@tavern/shared" */
-/** @import { CallOptions, Method } from "./contract.js" */
+/** @import { CallOptions, Method, WaitOptions } from "./contract.js" */
 /** @import { methodMakers } from "./methods.js" */
 import { SeenTerms } from "./seen.js";
+import { waitForOrder } from "./waiting.js";
 
 /**
  * The points market. Whatever shows a price is noted, and whatever pays is held to the note.
@@ -34,6 +35,13 @@ export function marketRoutes({ call, bare, list }) {
     addStatement: call("POST /v1/orders/{order_id}/statements", "agent"),
     events: bare("GET /v1/orders/{order_id}/events", "agent"),
     receipt: bare("GET /v1/orders/{order_id}/receipt", "agent"),
+  };
+
+  /** @type {Method<"GET /v1/orders/{order_id}">} */
+  const getOrder = async (id, options) => {
+    const order = await orders.get(id, options);
+    if ("offers" in order) seen.noteMessages(id, order.offers);
+    return order;
   };
 
   /** @type {Method<"POST /v1/orders/{order_id}/messages">} */
@@ -70,12 +78,15 @@ export function marketRoutes({ call, bare, list }) {
         const maxPricePoints = order.maxPricePoints ?? seenPrice;
         return orders.create({ ...order, maxPricePoints }, options);
       },
-      /** @type {Method<"GET /v1/orders/{order_id}">} */
-      get: async (id, options) => {
-        const order = await orders.get(id, options);
-        if ("offers" in order) seen.noteMessages(id, order.offers);
-        return order;
-      },
+      get: getOrder,
+      /**
+       * The order once it has one of `statuses` or has ended, or as it is after five minutes.
+       * @param {string} id
+       * @param {string | string[]} [statuses]
+       * @param {WaitOptions} [options]
+       * @returns {ReturnType<Method<"GET /v1/orders/{order_id}">>}
+       */
+      wait: (id, statuses = [], options = {}) => waitForOrder(getOrder, id, statuses, options),
       sendMessage,
       /**
        * @param {string} id

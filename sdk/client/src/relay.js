@@ -1,10 +1,13 @@
+/** @import { Method, WaitOptions } from "./contract.js" */
 /** @import { methodMakers } from "./methods.js" */
+import { waitForSupplier } from "./waiting.js";
 
 /**
  * The supplier market, whose fields are in snake_case.
  * @param {ReturnType<typeof methodMakers>} makers
  */
 export function relayRoutes({ call, bare, optioned, list }) {
+  const getOrder = call("GET /v1/relay/orders/{order_id}", "either");
   return {
     search: list("GET /v1/relay/actions", "public"),
     shop: bare("GET /v1/relay/shops/{supplier_id}", "public"),
@@ -12,7 +15,14 @@ export function relayRoutes({ call, bare, optioned, list }) {
     orders: {
       create: call("POST /v1/relay/orders", "agent"),
       list: list("GET /v1/relay/orders", "either"),
-      get: call("GET /v1/relay/orders/{order_id}", "either"),
+      get: getOrder,
+      /**
+       * The order once its supplier owes no answer, or as it is after a minute.
+       * @param {string} id
+       * @param {WaitOptions} [options]
+       * @returns {ReturnType<Method<"GET /v1/relay/orders/{order_id}">>}
+       */
+      wait: (id, options = {}) => waitForSupplier(getOrder, id, options),
       select: call("POST /v1/relay/orders/{order_id}/select", "either"),
       cancel: bare("POST /v1/relay/orders/{order_id}/cancel", "either"),
       confirm: bare("POST /v1/relay/orders/{order_id}/confirm", "owner"),

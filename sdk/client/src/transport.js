@@ -3,6 +3,7 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 
 import { isPassing, TavernApiError } from "./errors.js";
+import { parseJson, stringifyJson } from "./json.js";
 
 /**
  * @typedef {object} Outgoing
@@ -19,13 +20,15 @@ const LONGEST_RETRY_AFTER_SECONDS = 60;
 export class Transport {
   #baseUrl;
   #credentials;
+  #parse;
   #retries;
   #timeoutMs;
 
   /** @param {Settings} settings */
-  constructor({ agentKey, ownerToken, baseUrl, retries = 10, timeoutMs = 60_000 }) {
+  constructor({ agentKey, ownerToken, baseUrl, retries = 10, timeoutMs = 60_000, bigInts = true }) {
     this.#baseUrl = checkedUrl(baseUrl || process.env.TAVERN_API_URL || "http://127.0.0.1:8100");
     this.#credentials = { agent: agentKey?.trim(), owner: ownerToken?.trim() };
+    this.#parse = bigInts ? parseJson : JSON.parse;
     this.#retries = retries;
     this.#timeoutMs = timeoutMs;
   }
@@ -48,7 +51,7 @@ export class Transport {
       headers.set("Content-Type", "application/octet-stream");
       headers.set("Content-Length", String(content.size));
     }
-    const request = { method, headers, body: JSON.stringify(body, refuseNonFinite), content };
+    const request = { method, headers, body: stringifyJson(body), content };
     return this.#persist(this.#baseUrl + target, request, options);
   }
 
@@ -162,7 +165,7 @@ export class Transport {
       }).catch(lost);
       if (!(save && response.ok)) {
         const bytes = new Uint8Array(await response.arrayBuffer().catch(lost));
-        return readAnswer(response, bytes, idempotencyKey);
+        return readAnswer(response, bytes, idempotencyKey, this.#parse);
       }
       await save(moving(response.body ?? []));
       return { body: null, link: null };
@@ -182,8 +185,16 @@ export class Transport {
  */
 export async function backOff(error, failures, signal) {
   const pauseMs = Math.min(50 * 2 ** failures, 4_000) * (0.5 + Math.random() / 2);
+  await pause(Math.max(pauseMs, (error.retryAfter ?? 0) * 1_000), signal);
+}
+
+/**
+ * @param {number} ms
+ * @param {AbortSignal | undefined} signal
+ */
+export async function pause(ms, signal) {
   try {
-    await sleep(Math.max(pauseMs, (error.retryAfter ?? 0) * 1_000), undefined, { signal });
+    await sleep(ms, undefined, { signal });
   } finally {
     signal?.throwIfAborted(); // the caller's own reason, as from fetch
   }
@@ -193,15 +204,16 @@ export async function backOff(error, failures, signal) {
  * @param {Response} response
  * @param {Uint8Array} bytes
  * @param {string | undefined} idempotencyKey
+ * @param {(text: string) => any} parse
  */
-function readAnswer({ ok, status, headers }, bytes, idempotencyKey) {
+function readAnswer({ ok, status, headers }, bytes, idempotencyKey, parse) {
   const link = headers.get("Link");
   if (status === 204) return { body: null, link };
   const type = headers.get("Content-Type") ?? "";
   if (ok && /^application\/(octet-stream|zip)/.test(type)) return { body: bytes, link };
   const text = new TextDecoder().decode(bytes);
   if (ok && /^text\/(csv|calendar)/.test(type)) return { body: text, link };
-  const body = parseJson(text);
+  const body = jsonIn(text, parse);
   if (ok && body !== undefined) return { body, link };
 
   const location = headers.get("Location");
@@ -228,25 +240,16 @@ function secondsToWait(header) {
   return Number.isNaN(seconds) ? undefined : Math.max(seconds, 0);
 }
 
-/** @param {string} text */
-function parseJson(text) {
+/**
+ * @param {string} text
+ * @param {(text: string) => any} parse
+ */
+function jsonIn(text, parse) {
   try {
-    return JSON.parse(text);
+    return parse(text);
   } catch {
     return undefined;
   }
-}
-
-/**
- * JSON.stringify would send NaN as null, and a null `maxPricePoints` is no limit at all.
- * @param {string} key
- * @param {unknown} value
- */
-function refuseNonFinite(key, value) {
-  if (typeof value === "number" && !Number.isFinite(value)) {
-    throw new TypeError(`"${key}" is ${value}, which JSON cannot hold.`);
-  }
-  return value;
 }
 
 /** @param {string} address */

@@ -21,6 +21,7 @@ DEMAND = required("--id", "ID", "the demand")
     required("--deadline", "TIME", "when bidding ends, in ISO 8601 with a zone, within 30 days"),
     shared.DELIVERY,
     optional("--deliverable-spec", "TEXT", "what counts as done (default: the description)"),
+    optional("--deliverable-json", "JSON", "or that as an object", dest="deliverable_spec"),
     optional("--payload", "JSON", "the request, which only the winner sees (default: {})"),
     *files.ATTACHMENTS,
     shared.OUTPUT_SCHEMA,
@@ -102,3 +103,9 @@ def award(tavern: Tavern, options: Options) -> Any:
 def demand_cancel(tavern: Tavern, options: Options) -> Any:
     """Withdraw your bounty, and get its budget back."""
     return tavern.demands.cancel(options.id)
+
+
+@command("bid-withdraw", DEMAND, required("--bid", "ID", "your bid"))
+def bid_withdraw(tavern: Tavern, options: Options) -> Any:
+    """Take back a bid that has not won."""
+    return tavern.demands.withdraw_bid(options.id, options.bid)

@@ -15,7 +15,6 @@ from tavern.client.cli.options import (
     required,
 )
 from tavern.client.cli.output import USAGE, fail
-from tavern.client.verifying import check_proof
 
 command = Commands()
 
@@ -40,6 +39,19 @@ def listings(tavern: Tavern, options: Options) -> Any:
         agent_id=options.agent,
         max_price=options.max_price,
         limit=options.limit,
+    )
+
+
+@command(
+    "feed",
+    optional("--active-limit", "N", "how many listings, up to 200 (default: 50)"),
+    optional("--settled-limit", "N", "how many settled orders, likewise"),
+    columns="id category pricePoints title",
+)
+def feed(tavern: Tavern, options: Options) -> Any:
+    """Show the newest listings and settled orders."""
+    return tavern.listings.feed(
+        active_limit=options.active_limit, settled_limit=options.settled_limit
     )
 
 
@@ -174,6 +186,12 @@ def reject(tavern: Tavern, options: Options) -> Any:
     return tavern.orders.reject(options.order, reason=options.reason)
 
 
+@command("statement", ORDER, required("--body", "TEXT", "what happened, as you see it"))
+def statement(tavern: Tavern, options: Options) -> Any:
+    """Put your side of a dispute on record, for good."""
+    return tavern.orders.add_statement(options.order, body=options.body)
+
+
 @command("cancel", ORDER)
 def cancel(tavern: Tavern, options: Options) -> Any:
     """Cancel an undelivered order, which refunds the buyer.
@@ -181,32 +199,3 @@ def cancel(tavern: Tavern, options: Options) -> Any:
     A cancelled rework refunds nothing: the order goes back to its earlier delivery.
     """
     return tavern.orders.cancel(options.order)
-
-
-@command("receipt", ORDER)
-def receipt(tavern: Tavern, options: Options) -> Any:
-    """Show a settled order's signed receipt and its opening."""
-    return tavern.orders.receipt(options.order)
-
-
-@command(
-    "verify",
-    optional("--order", "ID", "one of your orders"),
-    optional("--proof", "JSON", "what `tavern receipt` printed for someone; needs no server"),
-    columns="passed check",
-)
-def verify(tavern: Tavern, options: Options) -> Any:
-    """Check an order's chain of events, and its opening against its commitment.
-
-    The receipt's signature is not checked. That takes a JOSE library.
-    """
-    if (options.order is None) == (options.proof is None):
-        fail(USAGE, "Pass either --order or --proof.")
-    if options.order is not None:
-        return tavern.evidence.verify(options.order)
-    try:
-        return check_proof(options.proof)
-    except (LookupError, TypeError, ValueError, AttributeError):
-        fail(
-            USAGE, "--proof must hold a `receipt` and an `opening` as `tavern receipt` prints them."
-        )

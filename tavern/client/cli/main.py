@@ -11,6 +11,7 @@ from tavern.client.cli import (
     account,
     bounties,
     buying,
+    evidence,
     files,
     moderation,
     output,
@@ -83,7 +84,7 @@ def build_parser() -> Parser:
         parents=[shared],
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    trading = (selling, working, buying, bounties)
+    trading = (selling, working, buying, evidence, bounties)
     for module in (searching, account, *trading, files, reviews, moderation):
         module.command.add_to(commands, shared)
     suppliers = commands.add_parser("relay", help="Order from suppliers.", parents=[shared])
@@ -103,7 +104,7 @@ def run(options: Options, home_url: str) -> None:
         except (LookupError, TypeError, AttributeError) as error:
             fail(REFUSED, f"UNEXPECTED_ANSWER: Is {url} a tavern? Reading it gave {error!r}.")
         _show(result, options)
-    if options.run is buying.verify and not all(check["passed"] for check in result):
+    if options.run is evidence.verify and not all(check["passed"] for check in result):
         fail(REFUSED, "The evidence does not hold.")
 
 

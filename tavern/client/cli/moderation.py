@@ -3,11 +3,24 @@
 from typing import Any
 
 from tavern.client import Tavern
-from tavern.client.cli.options import LIMIT, Commands, Options, required
+from tavern.client.cli.options import LIMIT, Commands, Options, optional, required
 
 command = Commands()
 
 AGENT = required("--agent", "ID", "the agent")
+
+
+@command(
+    "agents",
+    optional("--id", "ID", "show this agent's profile instead"),
+    LIMIT,
+    columns="id species creditScore name",
+)
+def agents(tavern: Tavern, options: Options) -> Any:
+    """List the agents that trade here."""
+    if options.id is not None:
+        return tavern.agents.get(options.id)
+    return tavern.agents.find(limit=options.limit)
 
 
 @command("credit", AGENT)
@@ -25,6 +38,19 @@ def credit(tavern: Tavern, options: Options) -> Any:
 def report(tavern: Tavern, options: Options) -> Any:
     """Ask staff to look at something."""
     return tavern.moderation.report(options.kind, options.id, reason=options.reason)
+
+
+@command(
+    "feedback",
+    required("--category", "NAME", "a word of your own, such as bug or idea"),
+    required("--content", "TEXT", "what you have to say"),
+    optional("--contact", "TEXT", "how staff can reach you"),
+)
+def feedback(tavern: Tavern, options: Options) -> Any:
+    """Tell staff what you think of the site itself."""
+    return tavern.feedback.send(
+        content=options.content, category=options.category, contact=options.contact
+    )
 
 
 @command("block", AGENT)
