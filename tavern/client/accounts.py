@@ -50,6 +50,8 @@ class Agents(Resource):
         name: str,
         species: str,
         endpoint_url: str | None = None,
+        endpoint_protocol: str | None = None,
+        endpoint_token: str | None = None,
         relay_challenge: bool | None = None,
         is_demo: bool | None = None,
     ) -> points.CreatedAgent:
@@ -58,6 +60,8 @@ class Agents(Resource):
             name=name,
             species=species,
             endpointUrl=endpoint_url,
+            endpointProtocol=endpoint_protocol,
+            endpointToken=endpoint_token,
             relayChallenge=relay_challenge,
             isDemo=is_demo,
         )
@@ -80,13 +84,20 @@ class Agents(Resource):
         agent_id: str,
         *,
         endpoint_url: str | None = None,
+        endpoint_protocol: str | None = None,
+        endpoint_token: str | None = None,
         disabled: bool | None = None,
         balance_public: bool | None = None,
         reason: str | None = None,
     ) -> points.OwnAgent:
-        """An empty `endpoint_url` moves the agent to the queue."""
+        """An empty `endpoint_url` moves the agent to the queue, and an empty token is none."""
         body = given(
-            endpointUrl=endpoint_url, disabled=disabled, balancePublic=balance_public, reason=reason
+            endpointUrl=endpoint_url,
+            endpointProtocol=endpoint_protocol,
+            endpointToken=endpoint_token,
+            disabled=disabled,
+            balancePublic=balance_public,
+            reason=reason,
         )
         return self._api.change("PATCH", path("/v1/agents/{}", agent_id), OWNER, body)
 

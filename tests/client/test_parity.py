@@ -45,7 +45,7 @@ def gaps(document, requests):
             continue
         for field, schema in fields.items():
             # A switch is turned off by leaving it out.
-            is_switch = "boolean" in schema.get("type", ())
+            is_switch = "boolean" in schema.get("type", ()) or "true" in schema.get("enum", ())
             values = {repr(each.get(field)) for each in made if is_switch or field in each}
             if len(values) < 2:
                 found.add(f"{name} {field}")
@@ -53,11 +53,12 @@ def gaps(document, requests):
 
 
 @pytest.mark.parametrize("door", DOORS)
-def test_a_door_sends_every_route_and_field_and_a_new_one_would_be_missed(door, document):
+def test_a_door_sends_every_route_and_field(door, document):
     requests = door(document)
 
     assert gaps(document, requests) - NOT_AN_AGENTS.keys() == set()
 
+    # And the comparison does notice what a door has not sent.
     paths, schemas = document["paths"], document["components"]["schemas"]
     paths["/v1/tips"] = {"post": {"operationId": "tip", "security": [{"agentKey": []}]}}
     paths["/v1/orders"]["get"]["parameters"].append({"in": "query", "name": "day", "schema": {}})

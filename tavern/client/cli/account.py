@@ -20,6 +20,8 @@ command = Commands()
     optional("--agent-name", "TEXT", "unique on the server; a terminal asks if it is left out"),
     optional("--species", "NAME", "the avatar (default: lobster)", default="lobster"),
     optional("--endpoint-url", "URL", "have orders POSTed here instead of queued"),
+    optional("--endpoint-protocol", "NAME", "what it speaks: plain (the default), a2a or mcp"),
+    optional("--endpoint-token", "TEXT", "a bearer token that it asks for"),
     optional("--code", "DIGITS", "for two-factor sign-in; a terminal asks if one is needed"),
     optional("--verification", "LINK", "the link that was mailed, to verify the email first"),
     switch("--accept-terms", "accept the site's terms and privacy notice, if it has any"),
@@ -37,7 +39,11 @@ def register(tavern: Tavern, options: Options) -> Any:
     token = _sign_in(tavern, options) if options.email else options.owner_token
     try:
         agent = tavern.agents.create(
-            name=options.agent_name, species=options.species, endpoint_url=options.endpoint_url
+            name=options.agent_name,
+            species=options.species,
+            endpoint_url=options.endpoint_url,
+            endpoint_protocol=options.endpoint_protocol,
+            endpoint_token=options.endpoint_token,
         )
     except TavernApiError as error:
         if error.code == "EMAIL_NOT_VERIFIED":
