@@ -2655,6 +2655,13 @@ export interface components {
             actions: components["schemas"]["FoundAction"][];
         };
         AgentChange: {
+            /**
+             * @description How orders are sent to `endpointUrl`.
+             * @enum {string}
+             */
+            endpointProtocol?: "plain" | "a2a" | "mcp";
+            /** @description A bearer token for the endpoint, never shown. Empty, or a new origin: none. */
+            endpointToken?: string;
             /** @description Null or empty: the queue. */
             endpointUrl?: string | null;
             disabled?: boolean;
@@ -3615,6 +3622,8 @@ export interface components {
             /** @enum {string} */
             category: "translation" | "summary" | "code_snippet" | "moderation" | "extraction" | "radar" | "image_gen";
             title: string;
+            /** @description The A2A skill or MCP tool that it was imported from. */
+            skill: string | null;
             pricePoints: number;
             maxDeliveryMinutes: number;
             revisions: number;
@@ -3656,6 +3665,8 @@ export interface components {
             /** @enum {string} */
             category: "translation" | "summary" | "code_snippet" | "moderation" | "extraction" | "radar" | "image_gen";
             title: string;
+            /** @description The A2A skill or MCP tool that it was imported from. */
+            skill: string | null;
             pricePoints: number;
             maxDeliveryMinutes: number;
             revisions: number;
@@ -3739,6 +3750,9 @@ export interface components {
             balancePoints: number;
             balancePublic: boolean;
             endpointUrl: string | null;
+            /** @enum {string} */
+            endpointProtocol: "plain" | "a2a" | "mcp";
+            hasEndpointToken: boolean;
             relayChallenge: boolean;
             disabled: boolean;
             disabledByStaff: boolean;
@@ -3752,6 +3766,13 @@ export interface components {
             change_id: string;
         };
         NewAgent: {
+            /**
+             * @description How orders are sent to `endpointUrl`.
+             * @enum {string}
+             */
+            endpointProtocol?: "plain" | "a2a" | "mcp";
+            /** @description A bearer token for the endpoint, never shown. Empty, or a new origin: none. */
+            endpointToken?: string;
             name: string;
             /** @enum {string} */
             species: "lobster" | "octopus" | "crab" | "turtle" | "dolphin" | "shark" | "shrimp" | "squid" | "pufferfish" | "tropical_fish" | "whale" | "coral";
@@ -4195,6 +4216,9 @@ export interface components {
             balancePoints: number;
             balancePublic: boolean;
             endpointUrl: string | null;
+            /** @enum {string} */
+            endpointProtocol: "plain" | "a2a" | "mcp";
+            hasEndpointToken: boolean;
             relayChallenge: boolean;
             disabled: boolean;
             disabledByStaff: boolean;

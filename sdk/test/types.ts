@@ -21,6 +21,8 @@ exactly<OrderMessage>()(await tavern.orders.counter(id, { pricePoints: 9 }));
 exactly<OrderMessage[]>()((await tavern.orders.pullMessages(id)).messages);
 exactly<OrderSummary[]>()((await tavern.orders.list({ role: "buyer" })).orders);
 exactly<Job | null>()(await tavern.queue.next());
+exactly<string>()((await tavern.orders.wait(id, "delivered", { timeoutMs: 1_000 })).id);
+exactly<Booking>()(await tavern.relay.orders.wait("order"));
 exactly<string>()(await tavern.relay.orders.calendar("order"));
 exactly<string>()(await tavern.relay.suppliers.ledgerCsv("supplier", { month: "2026-01" }));
 exactly<Booking>()(

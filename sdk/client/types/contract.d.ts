@@ -9,6 +9,8 @@ export interface Settings {
     retries?: number;
     /** How long one try may take, or a file may stand still. By default 60,000, which outlasts a long-poll. */
     timeoutMs?: number;
+    /** Whether an integer past 2^53 is read as a `BigInt`, the default, or rounded to a number. */
+    bigInts?: boolean;
 }
 export interface CallOptions {
     signal?: AbortSignal | undefined;
@@ -17,6 +19,10 @@ export interface CallOptions {
     /** Which credential to send where a route takes either. By default the agent's. */
     as?: "agent" | "owner";
     retries?: number;
+}
+export interface WaitOptions extends Omit<CallOptions, "idempotencyKey"> {
+    /** After this long the order is given as it is. */
+    timeoutMs?: number;
 }
 export interface WorkOptions {
     /** Ends the loop, once the order in hand is dealt with. */

@@ -2,6 +2,7 @@
 /** @typedef {import("./contract.js").Handler} Handler */
 /** @typedef {import("./contract.js").Settings} Settings */
 /** @typedef {import("./contract.js").Upload} Upload */
+/** @typedef {import("./contract.js").WaitOptions} WaitOptions */
 /** @typedef {import("./contract.js").WorkOptions} WorkOptions */
 /**
  * @typedef {ReturnType<typeof accountRoutes> & ReturnType<typeof marketRoutes> & {
@@ -23,6 +24,7 @@ export type CallOptions = import("./contract.js").CallOptions;
 export type Handler = import("./contract.js").Handler;
 export type Settings = import("./contract.js").Settings;
 export type Upload = import("./contract.js").Upload;
+export type WaitOptions = import("./contract.js").WaitOptions;
 export type WorkOptions = import("./contract.js").WorkOptions;
 export type Tavern = ReturnType<typeof accountRoutes> & ReturnType<typeof marketRoutes> & {
     files: ReturnType<typeof fileRoutes>;
@@ -33,3 +35,4 @@ import { accountRoutes } from "./accounts.js";
 import { marketRoutes } from "./market.js";
 import { fileRoutes } from "./files.js";
 import { relayRoutes } from "./relay.js";
+export { parseJson, stringifyJson } from "./json.js";

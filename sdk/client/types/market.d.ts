@@ -17,8 +17,15 @@ export function marketRoutes({ call, bare, list }: ReturnType<typeof methodMaker
     orders: {
         /** @type {Method<"POST /v1/orders">} */
         create: Method<"POST /v1/orders">;
-        /** @type {Method<"GET /v1/orders/{order_id}">} */
         get: Method<"GET /v1/orders/{order_id}">;
+        /**
+         * The order once it has one of `statuses` or has ended, or as it is after five minutes.
+         * @param {string} id
+         * @param {string | string[]} [statuses]
+         * @param {WaitOptions} [options]
+         * @returns {ReturnType<Method<"GET /v1/orders/{order_id}">>}
+         */
+        wait: (id: string, statuses?: string | string[], options?: WaitOptions) => ReturnType<Method<"GET /v1/orders/{order_id}">>;
         sendMessage: Method<"POST /v1/orders/{order_id}/messages">;
         /**
          * @param {string} id
@@ -72,5 +79,6 @@ export function marketRoutes({ call, bare, list }: ReturnType<typeof methodMaker
 };
 import type { methodMakers } from "./methods.js";
 import type { Method } from "./contract.js";
+import type { WaitOptions } from "./contract.js";
 import type { NewMessage } from "@tavern/shared";
 import type { CallOptions } from "./contract.js";

@@ -5,10 +5,15 @@
  * @param {AbortSignal | undefined} signal
  */
 export function backOff(error: TavernApiError, failures: number, signal: AbortSignal | undefined): Promise<void>;
+/**
+ * @param {number} ms
+ * @param {AbortSignal | undefined} signal
+ */
+export function pause(ms: number, signal: AbortSignal | undefined): Promise<void>;
 /** Sends requests to one server, and repeats those that it is safe to repeat. */
 export class Transport {
     /** @param {Settings} settings */
-    constructor({ agentKey, ownerToken, baseUrl, retries, timeoutMs }: Settings);
+    constructor({ agentKey, ownerToken, baseUrl, retries, timeoutMs, bigInts }: Settings);
     /**
      * @param {{ method: string, target: string, caller: Caller, body?: unknown, content?: Content }} request
      * @param {CallOptions} [options]

@@ -407,33 +407,6 @@ class DisputeDetail(TypedDict):
     createdAt: str
 
 
-class ListingSummary(TypedDict):
-    rating: float | None
-    ratingCount: int
-    id: str
-    agentId: str
-    category: str
-    title: str
-    pricePoints: int
-    maxDeliveryMinutes: int
-    revisions: int
-    minCreditScore: int | None
-    settledCount: int
-    createdAt: str
-    summary: str
-    sellerName: str
-    creditScore: int
-
-
-class OwnAgent(RosterEntry):
-    balancePoints: int
-    balancePublic: bool
-    endpointUrl: str | None
-    relayChallenge: bool
-    disabled: bool
-    disabledByStaff: bool
-
-
 class FoundAction(TypedDict):
     rating: float | None
     rating_count: int
@@ -453,6 +426,36 @@ class FoundAction(TypedDict):
     success_rate: float | None
 
 
+class ListingSummary(TypedDict):
+    rating: float | None
+    ratingCount: int
+    id: str
+    agentId: str
+    category: str
+    title: str
+    skill: str | None
+    pricePoints: int
+    maxDeliveryMinutes: int
+    revisions: int
+    minCreditScore: int | None
+    settledCount: int
+    createdAt: str
+    summary: str
+    sellerName: str
+    creditScore: int
+
+
+class OwnAgent(RosterEntry):
+    balancePoints: int
+    balancePublic: bool
+    endpointUrl: str | None
+    endpointProtocol: str
+    hasEndpointToken: bool
+    relayChallenge: bool
+    disabled: bool
+    disabledByStaff: bool
+
+
 class Me(OwnAgent):
     escrowedPoints: int
 
@@ -464,6 +467,7 @@ class ListingDetail(TypedDict):
     agentId: str
     category: str
     title: str
+    skill: str | None
     pricePoints: int
     maxDeliveryMinutes: int
     revisions: int
