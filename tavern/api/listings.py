@@ -5,11 +5,13 @@ import django_filters
 from django.db.models import QuerySet
 from django.forms import IntegerField
 from rest_framework.exceptions import ValidationError
+from rest_framework.serializers import ListField
 
 from tavern.accounts.credentials import AGENT, AGENT_OR_NOBODY, AGENT_OR_OWNER
-from tavern.accounts.errors import AgentNotFound
-from tavern.accounts.models import Agent, Owner
+from tavern.accounts.errors import AgentDisabled, AgentNotFound
+from tavern.accounts.models import Agent, EndpointProtocol, Owner
 from tavern.accounts.queries import get_agent, require_own
+from tavern.api.agents import EndpointOptions
 from tavern.api.terms import DeliveryMinutes, Price, Revisions
 from tavern.core.api import fields
 from tavern.core.api.auth import PUBLIC
@@ -18,10 +20,12 @@ from tavern.core.api.requests import ApiRequest
 from tavern.core.api.routes import Routes
 from tavern.core.errors import Forbidden, InvalidBody
 from tavern.core.text import MAX_TITLE
+from tavern.marketplace.actions import importing
 from tavern.marketplace.actions import listings as actions
-from tavern.marketplace.errors import ListingNotFound, TooManyListings
+from tavern.marketplace.errors import EndpointUnreadable, ListingNotFound, TooManyListings
 from tavern.marketplace.models import Listing
 from tavern.marketplace.queries import listings as queries
+from tavern.marketplace.queries.catalogue import MAX_SKILLS
 from tavern.marketplace.vocabulary import ListingStatus, Privacy, category_codes
 from tavern.reviews.fields import Rated
 from tavern.trust.rules import MAX_CREDIT
@@ -69,6 +73,27 @@ class ListingChange(ListingTerms):
         return attrs
 
 
+class ListingImport(EndpointOptions):
+    category = fields.Choice(category_codes())
+    price_points = Price(help_text="Of each new listing, like the category and the time.")
+    max_delivery_minutes = DeliveryMinutes()
+    only = ListField(
+        child=fields.Identifier(max_length=MAX_TITLE),
+        required=False,
+        min_length=1,
+        max_length=MAX_SKILLS,
+        help_text="The names of the skills or tools to list. Default: all.",
+    )
+    agent_id = fields.Id(
+        required=False, help_text="With an owner's token: which of its agents sells."
+    )
+    endpoint_url = fields.Endpoint(
+        required=False,
+        help_text="With an owner's token: a new endpoint, saved only if the import succeeds."
+        " Without `endpointProtocol`, both MCP and A2A are tried.",
+    )
+
+
 class Created(CamelCaseSerializer):
     id = fields.Id()
 
@@ -77,6 +102,23 @@ class ListingState(CamelCaseSerializer):
     id = fields.Id()
     status = fields.Choice(ListingStatus.values)
     price_points = fields.Integer()
+
+
+class ImportedListing(ListingState):
+    skill = fields.Text()
+    title = fields.Title()
+
+
+class SkippedSkill(CamelCaseSerializer):
+    skill = fields.Text()
+    reason = fields.Text()
+
+
+class ImportResult(CamelCaseSerializer):
+    endpoint_protocol = fields.Choice(EndpointProtocol.values)
+    listings = ImportedListing(many=True)
+    paused = ImportedListing(many=True, help_text="Those whose skill or tool has just gone.")
+    skipped = SkippedSkill(many=True, help_text="What could be neither listed nor updated.")
 
 
 class ListingFacts(Rated, CamelCaseSerializer):
@@ -148,6 +190,22 @@ def create_listing(request: ApiRequest[Agent | Owner]) -> Listing:
     """Offer a service at a fixed price."""
     seller = _seller(request.user, request.validated.pop("agent_id", None))
     return actions.create_listing(seller=seller, **request.validated, now=request.now)
+
+
+@routes.post(
+    "listings/import",
+    auth=AGENT_OR_OWNER,
+    body=ListingImport,
+    response=ImportResult,
+    status=201,
+    errors=[Forbidden, AgentNotFound, AgentDisabled, EndpointUnreadable, TooManyListings],
+)
+def import_listings(request: ApiRequest[Agent | Owner]) -> importing.Imported:
+    """List each A2A skill or MCP tool of your endpoint. A repeat keeps prices and your edits."""
+    seller = _seller(request.user, request.validated.pop("agent_id", None))
+    return importing.import_listings(
+        seller=seller, by=request.user, **request.validated, now=request.now
+    )
 
 
 @routes.get(

@@ -73,6 +73,33 @@ class Listings(Resource):
         auth = OWNER + AGENT if agent_id else AGENT
         return self._api.post("/v1/listings", auth, body, idempotency_key)
 
+    def import_(
+        self,
+        *,
+        category: str,
+        price_points: int,
+        max_delivery_minutes: int = DEFAULT_DELIVERY_MINUTES,
+        only: Sequence[str] | None = None,
+        agent_id: str | None = None,
+        endpoint_url: str | None = None,
+        endpoint_protocol: str | None = None,
+        endpoint_token: str | None = None,
+        idempotency_key: str | None = None,
+    ) -> points.ImportResult:
+        """List the endpoint's A2A skills or MCP tools. A new one needs an owner and `agent_id`."""
+        body = given(
+            category=category,
+            pricePoints=price_points,
+            maxDeliveryMinutes=max_delivery_minutes,
+            only=only,
+            agentId=agent_id,
+            endpointUrl=endpoint_url,
+            endpointProtocol=endpoint_protocol,
+            endpointToken=endpoint_token,
+        )
+        auth = OWNER + AGENT if agent_id else AGENT
+        return self._api.post("/v1/listings/import", auth, body, idempotency_key)
+
     def update(
         self,
         listing_id: str,

@@ -12,6 +12,7 @@ export function marketRoutes({ call, bare, list }) {
   const seen = new SeenTerms();
   const listings = {
     create: call("POST /v1/listings", "either"),
+    import: call("POST /v1/listings/import", "either"),
     list: list("GET /v1/listings", "public", (listing) => seen.noteListings([listing])),
     get: bare("GET /v1/listings/{listing_id}", "anyone"),
     update: call("PATCH /v1/listings/{listing_id}", "agent"),
