@@ -83,14 +83,31 @@ def _sign_in(tavern: Tavern, options: Options) -> str:
     login = {"email": options.email, "password": options.password or _ask_in_secret("password")}
     why_not_new = _register(tavern, login, options)
     try:
-        return tavern.owners.login(**login, code=options.code)["token"]
+        return _log_in(tavern, login, options.code)
     except TavernApiError as error:
-        if error.code == "MFA_REQUIRED" and not options.code:
-            code = _ask("The code from your authenticator app", "Pass --code too.")
-            return tavern.owners.login(**login, code=code)["token"]
         if error.code == "INVALID_CREDENTIALS" and why_not_new:
             raise why_not_new from None
         raise
+
+
+def owners_token(tavern: Tavern, options: Options) -> str:
+    """The one that was given or stored, unless there is an email to sign in with."""
+    if options.owner_token and not options.email:
+        return str(options.owner_token)
+    otherwise = "This needs the agent's owner: pass --email and --password, or its --token."
+    email = options.email or _ask("The owner's email", otherwise)
+    login = {"email": email, "password": options.password or _ask_in_secret("password")}
+    return _log_in(tavern, login, options.code)
+
+
+def _log_in(tavern: Tavern, login: dict[str, Any], code: str | None) -> str:
+    try:
+        return tavern.owners.login(**login, code=code)["token"]
+    except TavernApiError as error:
+        if error.code != "MFA_REQUIRED" or code:
+            raise
+    code = _ask("The code from your authenticator app", "Pass --code too.")
+    return tavern.owners.login(**login, code=code)["token"]
 
 
 def _register(tavern: Tavern, login: dict[str, Any], options: Options) -> TavernApiError | None:

@@ -13,6 +13,7 @@ from tavern.client.cli import (
     buying,
     evidence,
     files,
+    importing,
     moderation,
     output,
     relay,
@@ -84,7 +85,7 @@ def build_parser() -> Parser:
         parents=[shared],
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    trading = (selling, working, buying, evidence, bounties)
+    trading = (selling, importing, working, buying, evidence, bounties)
     for module in (searching, account, *trading, files, reviews, moderation):
         module.command.add_to(commands, shared)
     suppliers = commands.add_parser("relay", help="Order from suppliers.", parents=[shared])
