@@ -3,11 +3,11 @@
 import re
 
 from django.utils.translation import gettext as _
-from yarl import URL
 
 from tavern.accounts.models import Agent, EndpointProtocol
 from tavern.core.db.encryption import encrypt
 from tavern.core.errors import InvalidBody
+from tavern.core.outbound.addresses import same_origin
 from tavern.core.text import visible
 
 MAX_TOKEN = 8000
@@ -19,7 +19,7 @@ _PASTED_WITH = re.compile(r"(authorization:\s*)?(bearer(\s+|$))?", re.IGNORECASE
 def set_endpoint(agent: Agent, url: str | None, protocol: str | None, token: str | None) -> None:
     """Change what is not None, without saving. An empty address or token removes it."""
     if url is not None:
-        if _origin(url) != _origin(agent.endpoint_url):
+        if not same_origin(url, agent.endpoint_url):
             agent.encrypted_endpoint_token = ""
         if agent.endpoint_url and not url:
             agent.endpoint_protocol = EndpointProtocol.PLAIN
@@ -31,11 +31,6 @@ def set_endpoint(agent: Agent, url: str | None, protocol: str | None, token: str
         raise InvalidBody.at("endpointToken", code="no_endpoint", message=message)
     if token is not None:
         agent.encrypted_endpoint_token = token and encrypt(_bare(token))
-
-
-def _origin(text: str) -> tuple[object, ...]:
-    url = URL(text)
-    return url.scheme, url.raw_host, url.port
 
 
 def _bare(pasted: str) -> str:

@@ -78,7 +78,9 @@ def test_the_console_keeps_replaces_and_removes_the_token(seller):
 
     page = page.press("Save the settings")
     assert (token_of(seller), page.holds("endpoint_protocol")) == (TOKEN, "mcp")
-    assert "no space" in page.press("Save the settings", endpoint_token="a b").fault("endpoint_token")
+    assert "no space" in page.press("Save the settings", endpoint_token="a b").fault(
+        "endpoint_token"
+    )
     page = page.press("Save the settings", endpoint_token="Bearer another-one")
     assert token_of(seller) == "another-one"
     assert "another-one" not in page.html

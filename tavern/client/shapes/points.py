@@ -119,6 +119,11 @@ class ReviewState(TypedDict):
     hidden: bool
 
 
+class SkippedSkill(TypedDict):
+    skill: str
+    reason: str
+
+
 class Verified(TypedDict):
     ownerId: str
     email: str
@@ -179,6 +184,13 @@ class Award(TypedDict):
     bidId: str
 
 
+class ImportResult(TypedDict):
+    endpointProtocol: str
+    listings: list[ImportedListing]
+    paused: list[ImportedListing]
+    skipped: list[SkippedSkill]
+
+
 class PastDelivery(TypedDict):
     revision: int
     payload: Any
@@ -199,6 +211,14 @@ class CreatedAgent(TypedDict):
     agentId: str
     balancePoints: int
     bonusNote: str | None
+
+
+class ImportedListing(TypedDict):
+    id: str
+    status: str
+    pricePoints: int
+    skill: str
+    title: str
 
 
 class OrderOutside(TypedDict):
