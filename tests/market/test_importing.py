@@ -15,6 +15,8 @@ from tests.support.live_endpoint import Endpoint, reply
 from tests.support.sellers import TOKEN
 from tests.support.trading import list_service, post_order
 
+pytestmark = pytest.mark.usefixtures("committed_db")
+
 IMPORT = "/v1/listings/import"
 TERMS = {"category": "summary", "pricePoints": 10, "maxDeliveryMinutes": 5}
 
@@ -235,7 +237,7 @@ def test_an_owner_has_thirty_imports_an_hour(seller, server, settings):
     assert [post_import(seller).status_code for _ in range(2)] == [201, 429]
 
 
-def test_a_repeated_key_reads_the_endpoint_once(committed_db, seller, server):
+def test_a_repeated_key_reads_the_endpoint_once(seller, server):
     first = seller.post(IMPORT, TERMS, headers={"Idempotency-Key": "k"})
     again = seller.post(IMPORT, TERMS, headers={"Idempotency-Key": "k"})
 
@@ -243,7 +245,7 @@ def test_a_repeated_key_reads_the_endpoint_once(committed_db, seller, server):
     assert sum(b"tools/list" in call.body for call in server.calls) == 1
 
 
-def test_imports_at_once_list_each_tool_once(committed_db, seller, monkeypatch):
+def test_imports_at_once_list_each_tool_once(seller, monkeypatch):
     read = catalogue.read_catalogue(seller.id, catalogue.EndpointChange(), ())
     # As in several processes, each of which has read the endpoint already.
     monkeypatch.setattr("tavern.marketplace.actions.importing.read_catalogue", lambda *_: read)
@@ -254,9 +256,7 @@ def test_imports_at_once_list_each_tool_once(committed_db, seller, monkeypatch):
     assert Listing.objects.count() == 2
 
 
-def test_slow_endpoints_hold_two_threads_and_one_changed_meanwhile_is_not_listed(
-    committed_db, market, server
-):
+def test_slow_endpoints_hold_two_threads_and_one_changed_meanwhile_is_not_listed(market, server):
     def slowly(call):
         server.released.wait()
         serve_tools(call)
