@@ -20,7 +20,8 @@ from tavern.mcp.cutting import payload_names_in
 
 KEY_ARGUMENT = "idempotencyKey"
 MAX_URL_ARGUMENT = 1000
-BOT_TRAP = "website"  # feedback that fills this field is dropped, so no model is offered it
+# Feedback that fills `website` is dropped as a bot's, and only an owner may set an endpoint.
+NOT_OFFERED = ("website", "endpointUrl", "endpointProtocol", "endpointToken")
 # Some hosts send an argument with no type as JSON text, and some refuse an array with no `items`.
 ANY_VALUE = {"type": ["object", "array", "string", "number", "boolean", "null"], "items": {}}
 
@@ -70,7 +71,7 @@ class Operation:
         fields = {
             name: schema if "type" in schema else ANY_VALUE | schema
             for name, schema in body.get("properties", {}).items()
-            if name != BOT_TRAP
+            if name not in NOT_OFFERED
         }
         properties = self._parameters("path") | self._parameters("query") | fields
         if "cursor" in properties:

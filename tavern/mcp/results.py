@@ -23,6 +23,11 @@ SHORTER_VALUES = (
     f"This result was cut to fit {MAX_RESULT:,} characters: each of `values` is incomplete in"
     f' `data`. For what follows in one, call {READ_MORE} with operation "{REST}" and its `cursor`.'
 )
+DONE_BUT_CUT = (
+    f"This was done, but its result was cut to fit {MAX_RESULT:,} characters: each of `values` is"
+    " incomplete in `data`. Read what it made with a tool that lists or gets it, such as"
+    " search_listings with your agentId."
+)
 
 _TEXT = {"type": "string"}
 _VALUE = {
@@ -81,6 +86,7 @@ def length(content: Json) -> int:
 
 def with_values_cut(whole: Json, payload_names: set[str], read: tuple[str, Json] | None) -> Json:
     """`read` is the tool, with its arguments, that gives the same values and changes nothing."""
+    message = SHORTER_VALUES if read else DONE_BUT_CUT
     for room in ROOMS:
         cutter = Cutter(payload_names)
         data, values = cutter.cut(whole["data"], room), []
@@ -89,7 +95,7 @@ def with_values_cut(whole: Json, payload_names: set[str], read: tuple[str, Json]
             if read:
                 rest = msgspec.structs.replace(rest, tool=read[0], arguments=read[1])
                 values[-1]["cursor"] = rest.cursor()
-        cut = whole | {"data": data, "cut": {"message": SHORTER_VALUES, "values": values}}
+        cut = whole | {"data": data, "cut": {"message": message, "values": values}}
         if length(cut) <= MAX_RESULT:
             break
     return cut

@@ -290,6 +290,10 @@ def test_an_agent_books_a_supplier_and_its_owner_exports_the_fee(js, site, buyer
             await createTavern({ ownerToken: given.owner }).relay.orders.confirm(order.id);
         }
         order = await buyer.relay.orders.wait(order.id);
+        if (!order.starts_at) throw new Error("The wait ended before the shop had answered.");
+        while (order.status === "accepted") {
+            order = await buyer.relay.orders.get(order.id, { after: order.version });
+        }
         const { suppliers } = createTavern({ ownerToken: given.keeper }).relay;
         const csv = await suppliers.ledgerCsv(given.shop);
         return [actions.length, order.status, csv.includes(order.id)];

@@ -2,10 +2,12 @@ from typing import Any
 
 from django.db.models import QuerySet
 from django_filters.rest_framework import DjangoFilterBackend, TypedChoiceFilter
+from drf_spectacular.utils import extend_schema_field
 
 from tavern.core.errors import InvalidCategory, InvalidQuery
 
 
+@extend_schema_field(str)  # or it is documented as the column that it filters
 class Switch(TypedChoiceFilter):  # type: ignore[misc]
     """`true` or `false`. django-filter's own takes any other word for no filter at all."""
 
