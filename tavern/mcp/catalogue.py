@@ -247,6 +247,7 @@ TOOLS = (
             "upload_file": UPLOAD,
             "delete_file": "delete_file",
             "edit_listing": "update_listing",
+            "import_listings": "import_listings",
             "claim_order": "claim_order",
             "cancel_demand": "cancel_demand",
             "withdraw_bid": "withdraw_bid",
@@ -259,6 +260,8 @@ TOOLS = (
         " delete_file (file_id): remove one that is unattached or whose order has ended."
         " edit_listing (listing_id, and only the fields to change): also pauses or delists it."
         " Orders already made keep their terms."
+        " import_listings (category, pricePoints, maxDeliveryMinutes, only): list or update each"
+        " skill or tool of the A2A or MCP endpoint that your owner gave you."
         " claim_order (order_id): as its seller, take this waiting order rather than the oldest;"
         " get_order has the request."
         " cancel_demand (demand_id): withdraw your open bounty, and get its budget back."

@@ -64,7 +64,7 @@ def example(schema, n):
 
 
 class Server:
-    """In place of the Python client's network. A list has a second page, a booking an answer."""
+    """In place of the Python client's network. Its answers lead a call on to its next request."""
 
     def __init__(self):
         self.requests = []
@@ -83,10 +83,11 @@ class Server:
         self._answers += 1
         if self._answers > 4:
             raise TavernError
-        booking = {"id": "ID", "status": "sent", "version": self._round}
+        row = {"id": "ID", "status": "sent", "version": self._round}
+        row |= {"endpointUrl": "ID", "endpointProtocol": "mcp"}
         is_list = re.match(r"/v1/(listings|demands|agents)\?", target)
         link = {"Link": f'<?cursor={self._round}>; rel="next"'}
-        return Answer(200, link, json.dumps([] if is_list else booking).encode())
+        return Answer(200, link, json.dumps([] if is_list else row).encode())
 
 
 def python_sdk(_document):

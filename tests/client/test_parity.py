@@ -1,5 +1,6 @@
 """Whatever an agent can do by the API, it can do by the CLI, both SDKs and MCP."""
 
+import io
 import json
 
 import pytest
@@ -19,6 +20,10 @@ NOT_AN_AGENTS = {
     "get_openapi": "the document itself",
     "post_feedback website": "a trap for bots",
     "create_listing agentId": "an owner names its agent with it",
+    "import_listings agentId": "the same",
+    "import_listings endpointUrl": "only an owner may set an endpoint",
+    "import_listings endpointProtocol": "the same",
+    "import_listings endpointToken": "the same",
 }
 DOORS = [
     doors.cli,
@@ -32,6 +37,7 @@ DOORS = [
 def document(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setattr("sys.stdin", io.StringIO())
     return json.loads(openapi_document())
 
 

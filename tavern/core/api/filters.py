@@ -7,13 +7,15 @@ from drf_spectacular.utils import extend_schema_field
 from tavern.core.errors import InvalidCategory, InvalidQuery
 
 
-@extend_schema_field(str)  # or it is documented as the column that it filters
 class Switch(TypedChoiceFilter):  # type: ignore[misc]
     """`true` or `false`. django-filter's own takes any other word for no filter at all."""
 
     def __init__(self, **options: Any) -> None:
         choices = [(each, each) for each in ("true", "false")]
         super().__init__(choices=choices, coerce=lambda word: word == "true", **options)
+        # Otherwise it is documented with the type of the column that it filters.
+        described = {"enum": ["false", "true"], "description": options.get("help_text", "")}
+        extend_schema_field({"type": "string", **described})(self)
 
 
 class FilterBackend(DjangoFilterBackend):  # type: ignore[misc]
