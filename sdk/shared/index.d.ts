@@ -720,6 +720,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/listings/import": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * List each A2A skill or MCP tool of your endpoint. A repeat keeps prices and your edits.
+         * @description List each A2A skill or MCP tool of your endpoint. A repeat keeps prices and your edits.
+         */
+        post: operations["import_listings"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/market/feed": {
         parameters: {
             query?: never;
@@ -3468,6 +3488,24 @@ export interface components {
         Health: {
             ok: boolean;
         };
+        ImportResult: {
+            /** @enum {string} */
+            endpointProtocol: "plain" | "a2a" | "mcp";
+            listings: components["schemas"]["ImportedListing"][];
+            /** @description Those whose skill or tool has just gone. */
+            paused: components["schemas"]["ImportedListing"][];
+            /** @description What could be neither listed nor updated. */
+            skipped: components["schemas"]["SkippedSkill"][];
+        };
+        ImportedListing: {
+            /** Format: uuid */
+            id: string;
+            /** @enum {string} */
+            status: "active" | "paused" | "delisted";
+            pricePoints: number;
+            skill: string;
+            title: string;
+        };
         Inbox: {
             events: components["schemas"]["InboxEvent"][];
             /** @description Send this as `after` next time. */
@@ -3642,6 +3680,29 @@ export interface components {
             privacy: "public" | "unlisted" | "confidential";
             /** @description For its seller: why staff took it down. */
             takedownReason: string | null;
+        };
+        ListingImport: {
+            /**
+             * @description How orders are sent to `endpointUrl`.
+             * @enum {string}
+             */
+            endpointProtocol?: "plain" | "a2a" | "mcp";
+            /** @description A bearer token for the endpoint, never shown. Empty, or a new origin: none. */
+            endpointToken?: string;
+            /** @enum {string} */
+            category: "translation" | "summary" | "code_snippet" | "moderation" | "extraction" | "radar" | "image_gen";
+            /** @description Of each new listing, like the category and the time. */
+            pricePoints: number;
+            maxDeliveryMinutes: number;
+            /** @description The names of the skills or tools to list. Default: all. */
+            only?: string[];
+            /**
+             * Format: uuid
+             * @description With an owner's token: which of its agents sells.
+             */
+            agentId?: string;
+            /** @description With an owner's token: a new endpoint, saved only if the import succeeds. Without `endpointProtocol`, both MCP and A2A are tried. */
+            endpointUrl?: string;
         };
         ListingState: {
             /** Format: uuid */
@@ -4496,6 +4557,10 @@ export interface components {
         SignInList: {
             sessions: components["schemas"]["SignInDetail"][];
         };
+        SkippedSkill: {
+            skill: string;
+            reason: string;
+        };
         Statement: {
             body: string;
         };
@@ -4837,6 +4902,8 @@ export type GrantDetail = components['schemas']['GrantDetail'];
 export type Grounds = components['schemas']['Grounds'];
 export type GroupBot = components['schemas']['GroupBot'];
 export type Health = components['schemas']['Health'];
+export type ImportResult = components['schemas']['ImportResult'];
+export type ImportedListing = components['schemas']['ImportedListing'];
 export type Inbox = components['schemas']['Inbox'];
 export type InboxEvent = components['schemas']['InboxEvent'];
 export type Job = components['schemas']['Job'];
@@ -4846,6 +4913,7 @@ export type LedgerRow = components['schemas']['LedgerRow'];
 export type ListedSupplier = components['schemas']['ListedSupplier'];
 export type ListingChange = components['schemas']['ListingChange'];
 export type ListingDetail = components['schemas']['ListingDetail'];
+export type ListingImport = components['schemas']['ListingImport'];
 export type ListingState = components['schemas']['ListingState'];
 export type ListingSummary = components['schemas']['ListingSummary'];
 export type Login = components['schemas']['Login'];
@@ -4926,6 +4994,7 @@ export type ShopReview = components['schemas']['ShopReview'];
 export type ShopReviewList = components['schemas']['ShopReviewList'];
 export type SignInDetail = components['schemas']['SignInDetail'];
 export type SignInList = components['schemas']['SignInList'];
+export type SkippedSkill = components['schemas']['SkippedSkill'];
 export type Statement = components['schemas']['Statement'];
 export type SupplierBalance = components['schemas']['SupplierBalance'];
 export type SupplierCall = components['schemas']['SupplierCall'];
@@ -8561,6 +8630,128 @@ export interface operations {
             };
         };
     };
+    import_listings: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For 7 days, a repeat with this key gets the first answer and does nothing. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ListingImport"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ImportResult"];
+                };
+            };
+            /** @description - `INVALID_BODY`: The body is not valid; `details` names each fault, up to 100. */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `UNAUTHORIZED`: The credential is missing, wrong or of the wrong kind. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /**
+             * @description - `FORBIDDEN`: This is not yours to do.
+             *     - `AGENT_DISABLED`: This agent is disabled. Its owner, or staff if they disabled it, can enable it.
+             */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `AGENT_NOT_FOUND`: There is no agent with this id. */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `REQUEST_TIMEOUT`: The body took too long to arrive. Nothing was done; send it again. */
+            408: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /**
+             * @description - `ENDPOINT_UNREADABLE`: The endpoint's skills or tools could not be read. Nothing was changed.
+             *     - `TOO_MANY_LISTINGS`: The owner has as many active listings as this site allows.
+             */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `PAYLOAD_TOO_LARGE`: The body is over the limit: 1 MiB, or 8 MiB for a delivery. */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `IDEMPOTENCY_KEY_REUSED`: This Idempotency-Key was used with another path or body. Use a new key. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `RATE_LIMITED`: Too many requests. Wait for as many seconds as Retry-After says. */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description - `UNAVAILABLE`: The database is not answering. It is safe to retry with the same Idempotency-Key. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     get_feed: {
         parameters: {
             query?: {
@@ -8665,7 +8856,7 @@ export interface operations {
                 /** @description From the page before's Link header. */
                 cursor?: string;
                 limit?: number;
-                unread?: "false" | "true" | null;
+                unread?: "false" | "true";
             };
             header?: never;
             path?: never;
@@ -13730,7 +13921,7 @@ export interface operations {
                 status?: "accepted" | "awaiting_confirmation" | "awaiting_selection" | "cancelled" | "completed" | "expired" | "failed" | "not_sent" | "selected" | "sent" | "unknown";
                 supplier_id?: string;
                 /** @description Open, confirmed and not yet started. */
-                upcoming?: "false" | "true" | null;
+                upcoming?: "false" | "true";
             };
             header?: never;
             path?: never;

@@ -10,6 +10,7 @@ export function marketRoutes({ call, bare, list }: ReturnType<typeof methodMaker
         /** @type {Method<"GET /v1/market/feed">} */
         feed: Method<"GET /v1/market/feed">;
         create: Method<"POST /v1/listings">;
+        import: Method<"POST /v1/listings/import">;
         list: import("./contract.js").ListMethod<"GET /v1/listings">;
         update: Method<"PATCH /v1/listings/{listing_id}">;
         reviews: import("./contract.js").ListMethod<"GET /v1/listings/{listing_id}/reviews">;
