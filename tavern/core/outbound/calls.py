@@ -71,6 +71,7 @@ class Request:
     timeout_seconds: float
     connect_timeout_seconds: float
     takes_file: bool = field(default=False, kw_only=True)  # for a 2xx that is not UTF-8
+    takes_text: bool = field(default=True, kw_only=True)  # or else any 2xx is that file
     method: str = field(default="POST", kw_only=True)
     max_bytes: int = field(default=MAX_DELIVERY_BYTES, kw_only=True)
     token: Token | None = field(default=None, kw_only=True)
@@ -88,7 +89,7 @@ class Request:
                 await line.open(self, self.all_headers()) as response,
             ):
                 if self.takes_file and 200 <= response.status < 300:
-                    return await _read_text_or_file(response)
+                    return await _read_text_or_file(response, self.takes_text)
                 body = bytearray()
                 async for chunk in response.content.iter_any():
                     body += chunk
@@ -170,9 +171,9 @@ def run_apart(calling: Coroutine[Any, Any, Result]) -> Result:
         loop.close()
 
 
-async def _read_text_or_file(response: aiohttp.ClientResponse) -> Answer | CallError:
+async def _read_text_or_file(response: aiohttp.ClientResponse, is_text: bool) -> Answer | CallError:
     """Text stays in memory. What is not text, or is too long for it, goes on to the disk."""
-    body, decoder, is_text = bytearray(), codecs.getincrementaldecoder("utf-8")(), True
+    body, decoder = bytearray(), codecs.getincrementaldecoder("utf-8")()
     with ExitStack() as unless_returned:
         spool = None
         while True:
@@ -194,7 +195,7 @@ async def _read_text_or_file(response: aiohttp.ClientResponse) -> Answer | CallE
             return Answer(response.status, response.headers, bytes(body))
         if is_text:
             return CallError.OVERSIZED
-        start = next(spool.chunks())[:FILE_START_BYTES]
+        start = next(spool.chunks(), b"")[:FILE_START_BYTES]
         unless_returned.pop_all()
         return Answer(response.status, response.headers, start, spool)
 

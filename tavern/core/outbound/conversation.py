@@ -53,8 +53,8 @@ class Conversation(httpx2.AsyncBaseTransport):
         self._lines = AsyncExitStack()
         self._at, self._started = timezone.now(), time.monotonic()
 
-    def hold(self, talk: Callable[[httpx2.AsyncClient], Awaitable[Result]]) -> Result:
-        """Raise what `talk` does, in which case `trip` may know the cause."""
+    def hold(self, talk: Callable[[httpx2.AsyncClient], Awaitable[Result]]) -> Result | Exception:
+        """Return what `talk` returns or raises. For an error, `trip` may know the cause."""
         return run_apart(self._hold(talk))
 
     @property
@@ -65,10 +65,15 @@ class Conversation(httpx2.AsyncBaseTransport):
         milliseconds = round((time.monotonic() - self._started) * 1000)
         return Trip(last.request, last.reply, self._at, milliseconds)
 
-    async def _hold(self, talk: Callable[[httpx2.AsyncClient], Awaitable[Result]]) -> Result:
+    async def _hold(
+        self, talk: Callable[[httpx2.AsyncClient], Awaitable[Result]]
+    ) -> Result | Exception:
         client = httpx2.AsyncClient(transport=self, timeout=None, trust_env=False)
-        async with self._lines, client, self._in_time():
-            return await talk(client)
+        try:
+            async with self._lines, client, self._in_time():
+                return await talk(client)
+        except Exception as error:  # the libraries raise all kinds on what a stranger sends them
+            return error
 
     def _in_time(self) -> asyncio.Timeout:
         return asyncio.timeout(self._started + self._model.timeout_seconds - time.monotonic())

@@ -17,6 +17,7 @@ from yarl import URL
 
 from tavern.core.outbound.call_log import Trip
 from tavern.core.outbound.calls import CallError
+from tavern.core.outbound.conversation import Conversation
 from tavern.core.phrases import phrase
 from tavern.marketplace.actions.messages import buyers_answer
 from tavern.marketplace.delivery import a2a_parts
@@ -64,8 +65,12 @@ class Task:
 
 def take_turn(call: SellerCall) -> Turn:
     if call.task is None:
-        talk = partial(_start, call.order.endpoint_url, a2a_parts.order_message(call.order))
-        return Turn(*converse(order_request(call), talk))
+        request = order_request(call)
+        try:
+            message = a2a_parts.order_message(call.order)
+        except Unusable as problem:
+            return Turn(Conversation(request).trip, problem)
+        return Turn(*converse(request, partial(_start, call.order.endpoint_url, message)))
     task, is_asking = Task(**call.task), call.question_seq is not None
     task = replace(task, looks=task.looks + 1)
     answer = buyers_answer(call.order, after_seq=call.question_seq) if call.question_seq else None

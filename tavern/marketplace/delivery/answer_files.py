@@ -3,6 +3,7 @@
 import mimetypes
 from contextlib import ExitStack
 from datetime import datetime
+from functools import partial
 
 from django.conf import settings
 from django.utils.translation import gettext_noop
@@ -36,7 +37,7 @@ def store_enclosure(enclosure: Enclosure, seller: Agent, now: datetime) -> File:
                 spool.write(content)
             kind = rules.content_type(declared=declared, name="", start=next(spool.chunks(), b""))
             name = rules.plain_name(given.encode(errors="replace").decode())[-rules.MAX_NAME :]
-            name = name or f"delivery{mimetypes.guess_extension(kind) or ''}"
+            name = name or f"delivery{_extension(kind)}"
             return store_file(
                 agent=seller, name=name, declared_type=declared, content=spool, now=now
             )
@@ -46,6 +47,12 @@ def store_enclosure(enclosure: Enclosure, seller: Agent, now: datetime) -> File:
         raise Unusable(NO_ROOM) from None
     except (StorageUnavailable, OSError):
         raise Unusable(CallError.NOT_STORED.value) from None
+
+
+def _extension(kind: str) -> str:
+    """Python knows some types only by their older names, such as audio/x-wav."""
+    guess = partial(mimetypes.guess_extension, strict=False)
+    return guess(kind) or guess(kind.replace("/", "/x-")) or ""
 
 
 def _fetch(enclosure: Enclosure, url: str, seller: Agent) -> Enclosure:

@@ -57,6 +57,7 @@ def look_up(url: str, seller: Agent, timeout: timedelta = LOOK_TIMEOUT) -> Reque
         CONNECT_SECONDS,
         method="GET",
         takes_file=True,
+        takes_text=False,
         token=_token_of(seller),
     )
 

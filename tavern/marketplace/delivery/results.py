@@ -40,6 +40,8 @@ FAILS_SCHEMA = gettext_noop("the answer fails the output schema: {fault}")
 ENDED_FIRST = gettext_noop("the order had stopped waiting for it")
 FILE_DELETED = gettext_noop("the seller deleted the file before it was delivered")
 TASK_CANCELLED = phrase(gettext_noop("the order ended before the task, so the task was cancelled"))
+UNFINISHED = phrase(gettext_noop("the task was not done within the order's delivery time"))
+UNANSWERED = phrase(gettext_noop("the delivery time ran out while the task waited for the buyer"))
 TOO_MANY_FILES = phrase(gettext_noop("the answer has over {count} files"))
 TOO_MANY_QUESTIONS = phrase(gettext_noop("the order has no room for a question and its answer"))
 
@@ -105,21 +107,26 @@ def _record_progress(call: SellerCall, trip: Trip, work: AtWork, now: datetime) 
         return  # this worker outlived its lease
     has_changed = order.event_count != call.order.event_count
     question_seq = call.question_seq if work.awaits_buyer else None
-    fault = work.fault
-    if leases.is_awaited(call, order, now) and (work.new_question or not call.task):
+    is_awaited, deadline = leases.is_awaited(call, order, now), order.deliver_by or now
+    cause = ""
+    if now >= deadline:
+        cause = UNANSWERED if question_seq and not work.new_question else UNFINISHED
+    elif is_awaited and (work.new_question or not call.task):
         with OrderEdit(order, actor=order.seller_id, now=now) as edit:
             _note_request(edit, call, trip)
             question_seq = _ask(edit, work.new_question) if work.new_question else None
         if work.new_question and not question_seq:
-            fault, has_changed = TOO_MANY_QUESTIONS, True
-            _give_up(order, fault, now)
+            cause = TOO_MANY_QUESTIONS
+    if is_awaited and cause:
+        _give_up(order, cause, now)
+    fault = (cause if is_awaited else "") or work.fault
     if work.is_news or fault:
         log(call, trip, fault, verdict=ASKED if work.new_question else AT_WORK)
     leases.row(call).update(
         task=work.task,
         question_seq=question_seq,
         awaits_buyer=question_seq is not None,
-        due_at=now if has_changed else min(now + work.pause, order.due_at),
+        due_at=now if has_changed or cause else min(now + work.pause, deadline, order.due_at),
     )
 
 

@@ -33,12 +33,8 @@ def converse(
     model: Request, talk: Callable[[httpx2.AsyncClient], Awaitable[Result]]
 ) -> tuple[Trip, Result | Unusable]:
     conversation = Conversation(model)
-    try:
-        result = conversation.hold(talk)
-    except Exception as error:  # the libraries raise all kinds on what a stranger sends them
-        trip = conversation.trip
-        return trip, _explain(error, trip, model)
-    return conversation.trip, result
+    result, trip = conversation.hold(talk), conversation.trip
+    return trip, _explain(result, trip, model) if isinstance(result, Exception) else result
 
 
 def goods(payload: Any, enclosures: Sequence[Enclosure]) -> Goods:
