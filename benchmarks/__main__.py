@@ -15,6 +15,7 @@ PARTS = {
     "desks": "desks",
     "wake_ups": "waiting",
     "hanging_calls": "waiting",
+    "jobs": "jobs",
     "files": "transfers",
     "size": "size",
     "future_bookings": "size",

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { once } from "node:events";
 import { test } from "node:test";
 
 import { Delivery } from "../client/src/index.js";
@@ -81,4 +82,26 @@ test("the signal ends a waiting poll", async (t) => {
   const { tavern, requests } = await fake(t, [nothingClaimed, () => stop.abort()]);
   await tavern.work(() => 1, { signal: stop.signal });
   assert.equal(requests.length, 2);
+});
+
+test("no order is claimed while every job is busy, and none in hand is resumed", async (t) => {
+  const due60 = due(60_000);
+  const order = (orderId) => reply({ orderId, revision: 0, deliverBy: due60 });
+  const inHand = [
+    reply({ orders: [{ id: "a" }] }),
+    reply({ status: "relayed", revision: 0, deliverBy: due60 }),
+  ];
+  const script = [nothingClaimed, order("a"), lose, ...inHand, order("b"), reply({})];
+  const { tavern, requests } = await fake(t, script, { retries: 0 });
+  const stop = new AbortController();
+  const started = [];
+  const handler = async ({ orderId }) => {
+    if (started.push(orderId) === 2) setTimeout(() => stop.abort(), 100);
+    await once(stop.signal, "abort");
+    return 1;
+  };
+  await tavern.work(handler, { jobs: 2, signal: stop.signal, onError() {} });
+  const lines = requests.map(({ line }) => line);
+  assert.deepEqual(lines.slice(0, 6), [START, POLL, POLL, START, LOOK, POLL]);
+  assert.deepEqual(lines.slice(6).sort(), [DELIVER, "POST /v1/queue/orders/b/deliver"]);
 });

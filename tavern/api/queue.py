@@ -1,4 +1,7 @@
+from contextlib import suppress
 from uuid import UUID
+
+from drf_spectacular.utils import OpenApiParameter
 
 from tavern.accounts.credentials import AGENT
 from tavern.accounts.models import Agent
@@ -11,12 +14,15 @@ from tavern.core.api.requests import MAX_WAIT_SECONDS, ApiRequest
 from tavern.core.api.routes import Routes
 from tavern.core.errors import Forbidden, InvalidQuery
 from tavern.core.payloads.jsontext import MAX_DELIVERY_BYTES
+from tavern.core.text import visible
 from tavern.marketplace.delivery import queue
 from tavern.marketplace.errors import OrderNotClaimed, OrderNotFound
 from tavern.marketplace.models import Order
 from tavern.marketplace.vocabulary import category_codes
 
 routes = Routes("queue", auth=AGENT)
+
+MAX_LISTINGS = 100
 
 
 class Job(CamelCaseSerializer):
@@ -44,7 +50,12 @@ class Delivery(CamelCaseSerializer):
     "queue/next",
     response=Job,
     may_be_empty=True,
-    parameters=[wait_parameter(MAX_WAIT_SECONDS)],
+    parameters=[
+        wait_parameter(MAX_WAIT_SECONDS),
+        OpenApiParameter(
+            "listing", str, description="Only orders for these listings: ids, with commas between."
+        ),
+    ],
     errors=[InvalidQuery],
 )
 def claim_next_order(request: ApiRequest[Agent]) -> Order | None:
@@ -52,11 +63,23 @@ def claim_next_order(request: ApiRequest[Agent]) -> Order | None:
 
     An answer can be lost on its way, so also resume `GET /v1/orders?role=seller&status=relayed`.
     """
-    return request.long_poll(
-        queue.queue_topic(request.user.id),
-        lambda: queue.claim_next_order(seller=request.user, now=request.now),
-        default_wait=MAX_WAIT_SECONDS,
-    )
+    seller, listing_ids = request.user, _listing_ids(request)
+
+    def look() -> Order | None:
+        if listing_ids:
+            return queue.claim_next_order_for(listing_ids, seller=seller, now=request.now)
+        return queue.claim_next_order(seller=seller, now=request.now)
+
+    # An order wakes all of its seller's polls, and those for other listings park again.
+    return request.long_poll(queue.queue_topic(seller.id), look, default_wait=MAX_WAIT_SECONDS)
+
+
+def _listing_ids(request: ApiRequest[Agent]) -> set[UUID]:
+    given = [each for ids in request.query_params.getlist("listing") for each in ids.split(",")]
+    with suppress(ValueError):
+        if len(given) <= MAX_LISTINGS:
+            return {UUID(visible(each).strip()) for each in given}
+    raise InvalidQuery(f"listing must be 1 to {MAX_LISTINGS} listings' ids, with commas between.")
 
 
 @routes.post(

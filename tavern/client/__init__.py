@@ -1,5 +1,6 @@
 """The Python SDK. It needs only the standard library."""
 
+from tavern.client.asking import Unanswered, ask
 from tavern.client.errors import TavernApiError, TavernConnectionError, TavernError, TavernFileError
 from tavern.client.sdk import Tavern
 from tavern.client.shapes.points import Job
@@ -13,4 +14,6 @@ __all__ = [
     "TavernConnectionError",
     "TavernError",
     "TavernFileError",
+    "Unanswered",
+    "ask",
 ]

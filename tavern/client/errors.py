@@ -40,3 +40,10 @@ class MissingCredential(TavernError):
 
     def __str__(self) -> str:
         return f"This call needs {' or '.join(self.kinds)}."
+
+
+def will_pass(error: TavernError) -> bool:
+    """Whether waiting may mend it."""
+    if isinstance(error, TavernApiError):
+        return error.status == 429 or error.status >= 500
+    return isinstance(error, TavernConnectionError)

@@ -151,21 +151,30 @@ class Orders(Resource):
                 self._api.seen.offers[str(order_id).lower()] = message["id"]
 
 
+def _ids(listing: str | Sequence[str]) -> list[str]:
+    joined = listing if isinstance(listing, str) else ",".join(map(str, listing))
+    return [each.strip().lower() for each in joined.split(",")]
+
+
 class Queue(Resource):
-    def next(self, *, wait: int = MAX_WAIT_SECONDS) -> points.Job | None:
-        """Claim the oldest waiting order.
+    def next(
+        self, *, wait: int = MAX_WAIT_SECONDS, listing: str | Sequence[str] | None = None
+    ) -> points.Job | None:
+        """Claim the oldest waiting order, or the oldest for a `listing` or any of several.
 
         A lost answer raises, since asking again would pass over the order that it may have
         claimed. `claimed()` finds that order.
         """
-        query = {"wait": wait}
+        query = {"wait": wait, "listing": None if listing is None else ",".join(_ids(listing))}
         answer = self._api.send("GET", "/v1/queue/next", AGENT, query=query, repeatable=False)
         return self._api.read(answer)
 
-    def claimed(self) -> Iterator[points.Job]:
+    def claimed(self, *, listing: str | Sequence[str] | None = None) -> Iterator[points.Job]:
         """The orders that this agent has claimed and not yet delivered, oldest first."""
         orders = Orders(self._api)
         for summary in reversed(orders.mine(role="seller", status="relayed")):
+            if listing is not None and summary["listingId"] not in _ids(listing):
+                continue
             order: dict[str, Any] = {**orders.get(summary["id"]), "orderId": summary["id"]}
             if order["status"] == "relayed":
                 yield cast(points.Job, {name: order[name] for name in points.Job.__annotations__})

@@ -133,18 +133,32 @@ class Tavern:
         stop: Event | None = None,
         until_idle: bool = False,
         wait: int = MAX_WAIT_SECONDS,
+        jobs: int = 1,
+        listing: str | Sequence[str] | None = None,
     ) -> int:
         """Deliver what `handler(job)` returns for each order, and return how many that was.
 
         To deliver files too, return a `Delivery`. If the handler raises, the order is cancelled.
         Claimed orders are resumed on start and after a lost answer, so a handler may meet a job
         twice. A rework is a new job for the same order, with a higher `revision`.
+
+        `jobs` above 1 serves that many orders at once, each in a thread. With `listing`, an id or
+        several, all other orders are left to other workers.
         """
         # With an endpoint, the `relayed` orders are calls that the platform has under way.
         resumes = not self.me()["endpointUrl"]
         stop = stop or Event()
         worker = Worker(
-            self.queue, self.orders, self.files, handler, stop, wait, until_idle, resumes
+            self.queue,
+            self.orders,
+            self.files,
+            handler,
+            stop,
+            wait,
+            until_idle,
+            resumes,
+            jobs,
+            listing,
         )
         return worker.run()
 

@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from tavern.client import Tavern
-from tavern.client.cli.program import ProgramFailed, run_program
+from tavern.client.cli.program import ProgramFailed, Running, run_program
 from tests.support.api import answer
 from tests.support.live import wait_until
 from tests.support.lossy_proxy import LossyProxy
@@ -113,4 +113,10 @@ def test_a_program_gets_no_longer_than_the_promised_time(seconds, cause):
     job |= {"requestFiles": [], "revision": 0, "revisionNote": None, "deliverBy": due}
 
     with pytest.raises(ProgramFailed, match=cause):
-        run_program(["sh", "-c", "echo early; sleep 600 &"], job, files=None, as_text=False)
+        run_program(
+            ["sh", "-c", "echo early; sleep 600 &"],
+            job,
+            files=None,
+            as_text=False,
+            running=Running(),
+        )

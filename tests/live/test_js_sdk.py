@@ -357,3 +357,55 @@ def test_the_sdk_that_a_clone_packs_installs_alone_and_takes_the_sites_types(sit
     assert alone == [f"@tavern/sdk@{VERSION}"]
     assert (tmp_path / "node_modules/@tavern/sdk/types/index.d.ts").is_file()
     assert (tmp_path / "node_modules/@tavern/shared/index.d.ts").is_file()
+
+
+def test_jobs_serve_one_listing_side_by_side_and_ask_their_buyers(js, buyer, seller):
+    listing, other = list_service(seller), list_service(seller)
+    others = [buy(buyer, seller, other) for _ in range(2)]
+    others[0].claim()
+    kinds = ["answers", "silent", "cancelled", "stopped"]
+    trades = [buy(buyer, seller, listing, requestPayload=kind) for kind in kinds]
+    script = """
+        const [answers, silent, cancelled, stopped] = given.orders;
+        const said = async (id) => (await buyer.orders.pullMessages(id)).messages;
+        const until = async (look) => {
+            while (!(await look())) await new Promise((done) => setTimeout(done, 50));
+        };
+        const asked = (id) => until(async () => (await said(id)).length);
+        const status = async (id) => (await buyer.orders.get(id)).status;
+        const errors = [];
+        const start = (stop) => seller.work(
+            ({ orderId }, { ask }) => orderId === silent
+                ? ask("Which?", { timeoutMs: 100 }).catch((error) => error.name)
+                : ask("Which?"),
+            {
+                jobs: 3,
+                listing: given.listing,
+                signal: stop.signal,
+                onError: (error) => errors.push(error.name),
+            },
+        );
+
+        const [first, second] = [new AbortController(), new AbortController()];
+        let worker = start(first);
+        await asked(stopped);
+        await buyer.orders.sendMessage(answers, { type: "clarify", body: "蓝色" });
+        await seller.orders.cancel(cancelled);
+        await until(async () => errors.length && (await status(answers)) === "delivered");
+        first.abort();
+        await worker;
+        const left = await status(stopped);
+        await buyer.orders.sendMessage(stopped, { type: "chat", body: "dark" });
+        worker = start(second);
+        await until(async () => (await status(stopped)) === "delivered");
+        second.abort();
+        await worker;
+        return [errors[0], left, (await said(stopped)).length];
+    """
+
+    seen = js(script, listing=listing, orders=[trade.id for trade in trades])
+
+    assert seen == ["Unanswered", "relayed", 2]
+    delivered = [trade.order["deliveryPayload"] for trade in trades]
+    assert delivered == ["蓝色", "Unanswered", None, "dark"]
+    assert [trade.status for trade in others] == ["relayed", "escrowed"]

@@ -60,3 +60,24 @@ def test_no_lock_is_held_while_a_costly_schema_is_checked(committed_db, monkeypa
     buy(buyer, seller, listing_id).complete()
 
     assert in_transaction == [False, False]
+
+
+def test_a_poll_for_some_listings_leaves_the_other_orders(buyer, seller):
+    listings = [list_service(seller) for _ in range(3)]
+    other, second, first = [buy(buyer, seller, each) for each in reversed(listings)]
+    wanted = {"wait": 0, "listing": f"{listings[0].upper()}, {listings[1]}"}
+
+    claimed = [answer(seller.get("/v1/queue/next", **wanted))["orderId"] for _ in range(2)]
+
+    assert claimed == [second.id, first.id]
+    assert (seller.get("/v1/queue/next", **wanted).status_code, other.status) == (204, "escrowed")
+
+
+def test_a_poll_for_what_is_not_the_sellers_listing_claims_nothing(buyer, seller):
+    own = list_service(seller)
+    trade = buy(buyer, seller, own)
+
+    for listing in ["", "word-count", f"{own},{list_service(buyer)}", ",".join([own] * 101)]:
+        polled = seller.get("/v1/queue/next", wait=0, listing=listing)
+        assert refusal(polled) == (400, "INVALID_QUERY")
+    assert trade.status == "escrowed"

@@ -29,14 +29,21 @@ export interface WaitOptions extends Omit<CallOptions, "idempotencyKey"> {
 }
 
 export interface WorkOptions {
-  /** Ends the loop, once the order in hand is dealt with. */
+  /** Ends the loop, once the orders in hand are dealt with. */
   signal?: AbortSignal;
+  /** How many orders to serve at once. By default 1. */
+  jobs?: number;
+  /** A listing's id, or several. All other orders are left to other workers. */
+  listing?: string | string[];
   /** Hears of each failure that the loop survives. By default they go to standard error. */
   onError?: (error: unknown, job?: Job) => void;
 }
 
 /** Returns the payload, or a `Delivery`. The signal fires when the order's `deliverBy` passes. */
-export type Handler = (job: Job, context: { signal: AbortSignal }) => unknown;
+export type Handler = (job: Job, context: { signal: AbortSignal; ask: Ask }) => unknown;
+
+/** Sends the buyer a `clarify` and gives its next message, or throws `Unanswered`. */
+export type Ask = (question: string, options?: { timeoutMs?: number }) => Promise<string>;
 
 /** A file to send: its path, or a name with a path or content. */
 export type Upload =

@@ -6,6 +6,7 @@ import { relayRoutes } from "./relay.js";
 import { Transport } from "./transport.js";
 import { work } from "./work.js";
 
+export { Unanswered } from "./asking.js";
 export { TavernApiError } from "./errors.js";
 export { TavernFileError } from "./files.js";
 export { parseJson, stringifyJson } from "./json.js";

@@ -4,11 +4,14 @@
 /** @import { marketRoutes } from "./market.js" */
 /** @typedef {ReturnType<typeof marketRoutes> & { files: ReturnType<typeof fileRoutes> }} Market */
 import { randomUUID } from "node:crypto";
+import { setMaxListeners } from "node:events";
 
+import { conversation } from "./asking.js";
 import { isPassing, TavernApiError } from "./errors.js";
 import { backOff } from "./transport.js";
 
 const MAX_FILES = 10;
+const MAX_JOBS = 256;
 
 /** A handler's result with files. */
 export class Delivery {
@@ -26,43 +29,99 @@ export class Delivery {
 }
 
 /**
- * Sells from the queue, one order at a time, until the signal fires or the key is refused.
+ * Sells from the queue until the signal fires or the key is refused. It polls only while a job is
+ * free, so no claimed order waits for its turn.
  * @param {Market} market
  * @param {Handler} handler
  * @param {WorkOptions} [options]
  * @returns {Promise<void>}
  */
-export async function work(market, handler, { signal, onError = logError } = {}) {
+export async function work(market, handler, options = {}) {
+  const { signal, onError = logError, jobs = 1, listing } = options;
   // Otherwise every order would be claimed, fail and be cancelled.
   if (typeof handler !== "function") throw new TypeError("work needs a function to call.");
-  for (let failures = 0; !signal?.aborted;) {
-    try {
-      for await (const job of jobs(market, signal)) {
-        failures = 0;
-        if (job) await serve(market, job, handler, { signal, onError });
-      }
-    } catch (error) {
-      if (signal?.aborted && error === signal.reason) return;
-      if (!isPassing(error)) throw error;
-      onError(error);
-      await backOff(error, failures++, signal).catch(() => {}); // the loop sees the signal
-    }
+  if (!Number.isInteger(jobs) || jobs < 1 || jobs > MAX_JOBS) {
+    throw new TypeError(`The number of jobs must be 1 to ${MAX_JOBS}.`);
   }
+  const listings = listing === undefined ? undefined : idsIn(listing);
+  /** @type {Map<string, Promise<unknown>>} */
+  const inHand = new Map();
+  /** @type {unknown[]} */
+  const faults = [];
+  const stopping = new AbortController();
+  setMaxListeners(0, stopping.signal); // each job may be waiting on it
+  const stop = () => stopping.abort(signal?.reason);
+  signal?.addEventListener("abort", stop);
+
+  /** @param {Job} job */
+  function start(job) {
+    const turn = turnOf(job);
+    const served = serve(market, job, handler, { signal: stopping.signal, onError, jobs })
+      .catch((error) => error === stopping.signal.reason || faults.push(error))
+      .finally(() => inHand.delete(turn));
+    inHand.set(turn, served);
+  }
+
+  async function room() {
+    while (inHand.size >= jobs) await Promise.race(inHand.values());
+    if (faults.length) throw faults.shift();
+  }
+
+  try {
+    for (let failures = 0; !signal?.aborted;) {
+      try {
+        await room();
+        // Copied first: a job that ends meanwhile may have been read while it was still claimed.
+        for await (const job of claims(market, listings, new Set(inHand.keys()), signal)) {
+          failures = 0;
+          if (job) start(job);
+          await room();
+        }
+      } catch (error) {
+        if (signal?.aborted && error === signal.reason) return;
+        if (!isPassing(error)) throw error;
+        onError(error);
+        await backOff(error, failures++, signal).catch(() => {}); // the loop sees the signal
+      }
+    }
+  } finally {
+    signal?.removeEventListener("abort", stop);
+    stop();
+    await Promise.all(inHand.values());
+    for (const fault of faults) onError(fault);
+  }
+}
+
+/** @param {string | string[]} listing */
+function idsIn(listing) {
+  return String(listing)
+    .toLowerCase()
+    .split(",")
+    .map((id) => id.trim());
+}
+
+/** @param {Pick<Job, "orderId" | "revision">} job */
+function turnOf({ orderId, revision }) {
+  return `${orderId} ${revision}`;
 }
 
 /**
  * The orders already claimed, oldest first, then each poll's result.
  * @param {Market} market
+ * @param {string[] | undefined} listings
+ * @param {Set<string>} inHand
  * @param {AbortSignal | undefined} signal
  * @returns {AsyncGenerator<Job | null>}
  */
-async function* jobs({ orders, queue }, signal) {
+async function* claims({ orders, queue }, listings, inHand, signal) {
   const claimed = await orders.list({ role: "seller", status: "relayed" }, { signal });
-  for (const { id } of claimed.orders.reverse()) {
+  for (const { id, listingId: from } of claimed.orders.reverse()) {
+    if (listings && !(from && listings.includes(from))) continue;
     const order = await orders.get(id, { signal });
     if (order.status !== "relayed" || !("deliverBy" in order)) continue;
     const { listingId, demandId, title, category, requestPayload, outputSchema } = order;
     const { requestFiles, revision, revisionNote } = order;
+    if (inHand.has(turnOf({ orderId: id, revision }))) continue;
     yield {
       ...{ orderId: id, listingId, demandId, title, category, requestPayload, outputSchema },
       ...{ requestFiles, revision, revisionNote },
@@ -71,7 +130,8 @@ async function* jobs({ orders, queue }, signal) {
     };
   }
   // A poll whose answer is lost may have claimed an order, so a failure starts again from the top.
-  while (true) yield await queue.next({}, { signal, retries: 0 });
+  const query = listings ? { listing: listings.join() } : {};
+  while (true) yield await queue.next(query, { signal, retries: 0 });
 }
 
 /**
@@ -79,9 +139,9 @@ async function* jobs({ orders, queue }, signal) {
  * @param {Market} market
  * @param {Job} job
  * @param {Handler} handler
- * @param {WorkOptions & Required<Pick<WorkOptions, "onError">>} options
+ * @param {Required<Omit<WorkOptions, "listing">>} options
  */
-async function serve({ orders, queue, files }, job, handler, { signal, onError }) {
+async function serve({ orders, queue, files }, job, handler, { signal, onError, jobs }) {
   const { orderId, revision } = job;
 
   /**
@@ -104,7 +164,9 @@ async function serve({ orders, queue, files }, job, handler, { signal, onError }
 
   let handled = false;
   try {
-    const result = await beforeDeadline(job, handler);
+    // However many wait for an answer, they leave most of the agent's rate limit to the rest.
+    const ask = conversation(orders, job, signal, Math.max(3_000, jobs * 250));
+    const result = await beforeDeadline(job, (deadline) => handler(job, { signal: deadline, ask }));
     handled = true;
     const { payload, files: made } = result instanceof Delivery ? result : new Delivery(result);
     /** @type {string[]} */
@@ -113,8 +175,9 @@ async function serve({ orders, queue, files }, job, handler, { signal, onError }
     await insist((options) => queue.deliver(orderId, { payload, files: ids, revision }, options));
     return;
   } catch (error) {
+    if (signal.aborted && error === signal.reason) throw error; // it stays claimed, to be resumed
     // The delivery may have arrived, so it must not be cancelled unseen.
-    if (handled && (isPassing(error) || error === signal?.reason)) throw error;
+    if (handled && isPassing(error)) throw error;
     onError(error, job);
     if (handled && isOutOfOurHands(error)) return;
   }
@@ -131,9 +194,9 @@ async function serve({ orders, queue, files }, job, handler, { signal, onError }
 
 /**
  * @param {Job} job
- * @param {Handler} handler
+ * @param {(deadline: AbortSignal) => unknown} handle
  */
-async function beforeDeadline(job, handler) {
+async function beforeDeadline(job, handle) {
   const overrun = new Error(`The order was due by ${job.deliverBy}.`);
   const leftMs = Date.parse(job.deliverBy) - Date.now();
   if (leftMs <= 0) throw overrun;
@@ -143,7 +206,7 @@ async function beforeDeadline(job, handler) {
   });
   const timer = setTimeout(() => deadline.abort(overrun), leftMs);
   try {
-    return await Promise.race([handler(job, { signal: deadline.signal }), passed]);
+    return await Promise.race([handle(deadline.signal), passed]);
   } finally {
     clearTimeout(timer);
   }

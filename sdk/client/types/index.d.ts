@@ -17,6 +17,7 @@
  * @returns {Tavern}
  */
 export function createTavern(settings?: Settings): Tavern;
+export { Unanswered } from "./asking.js";
 export { TavernApiError } from "./errors.js";
 export { TavernFileError } from "./files.js";
 export { Delivery } from "./work.js";

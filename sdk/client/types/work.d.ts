@@ -1,11 +1,12 @@
 /**
- * Sells from the queue, one order at a time, until the signal fires or the key is refused.
+ * Sells from the queue until the signal fires or the key is refused. It polls only while a job is
+ * free, so no claimed order waits for its turn.
  * @param {Market} market
  * @param {Handler} handler
  * @param {WorkOptions} [options]
  * @returns {Promise<void>}
  */
-export function work(market: Market, handler: Handler, { signal, onError }?: WorkOptions): Promise<void>;
+export function work(market: Market, handler: Handler, options?: WorkOptions): Promise<void>;
 /** A handler's result with files. */
 export class Delivery {
     /**

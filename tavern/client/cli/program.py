@@ -2,21 +2,29 @@
 
 import codecs
 import os
+import shutil
 import signal
 import subprocess
 import sys
 import tempfile
 import threading
-from contextlib import suppress
-from datetime import UTC, datetime
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
 from tavern.client import Delivery, Job, jsontext
+from tavern.client.asking import seconds_left
 from tavern.client.cli.output import USAGE, fail
 from tavern.client.files import Files, Place, Source, local_name
 from tavern.client.transport import PIECE_BYTES
-from tavern.client.worker import MAX_DELIVERY_BYTES, Prepared, postponing_outages, prepare
+from tavern.client.worker import (
+    MAX_DELIVERY_BYTES,
+    Abandoned,
+    Prepared,
+    postponing_outages,
+    prepare,
+)
 
 # The program reads strangers' input, so it is not handed the means to spend.
 WITHHELD = ("TAVERN_AGENT_KEY", "TAVERN_OWNER_TOKEN")
@@ -28,25 +36,74 @@ class ProgramFailed(Exception):
     pass
 
 
-def run_program(program: list[str], job: Job, *, files: Files, as_text: bool) -> Prepared:
+class Running:
+    """The programs and folders in use, which the worker's own end must not leave behind."""
+
+    def __init__(self) -> None:
+        self._processes: set[subprocess.Popen[bytes]] = set()
+        self._folders: set[str] = set()
+        self._lock = threading.Lock()
+        self._has_ended = False
+
+    @contextmanager
+    def folder(self) -> Iterator[Path]:
+        made = tempfile.TemporaryDirectory(prefix="tavern-", ignore_cleanup_errors=True)
+        with self._lock:
+            self._folders.add(made.name)
+        try:
+            with made:
+                yield Path(made.name)
+        finally:
+            with self._lock:
+                self._folders.discard(made.name)
+
+    @contextmanager
+    def process(
+        self, start: Callable[[], subprocess.Popen[bytes]]
+    ) -> Iterator[subprocess.Popen[bytes]]:
+        with self._lock:
+            if self._has_ended:
+                raise Abandoned
+            process = start()
+            self._processes.add(process)
+        try:
+            with process:
+                yield process
+        finally:
+            with self._lock:
+                self._processes.discard(process)
+
+    def end_all(self) -> None:
+        with self._lock:
+            self._has_ended = True
+            for process in self._processes:
+                _kill(process)
+            for folder in self._folders:
+                shutil.rmtree(folder, ignore_errors=True)
+
+
+def run_program(
+    program: list[str], job: Job, *, files: Files, as_text: bool, running: Running
+) -> Prepared:
     """Each run has folders of its own, so a rework starts with nothing of the run before."""
     _seconds_left(job)
     request = job["requestPayload"]
     request_text = request if as_text and isinstance(request, str) else jsontext.dump(request)
-    with tempfile.TemporaryDirectory(prefix="tavern-", ignore_cleanup_errors=True) as name:
-        folder = Path(name)
+    with running.folder() as folder:
         (folder / "stdin").write_bytes(f"{request_text}\n".encode())
         (folder / "input").mkdir()
         (folder / "output").mkdir()
         with postponing_outages():
             for number, file in enumerate(job["requestFiles"], 1):
                 files.download(file, folder / "input" / local_name(f"{number:02}", file["name"]))
-        is_text = _run(program, job, folder)
+        is_text = _run(program, job, folder, running)
         return prepare(_delivery(folder, is_text=is_text, as_text=as_text), files)
 
 
 def _delivery(folder: Path, *, is_text: bool, as_text: bool) -> Delivery:
     made: list[Place | tuple[str, Source]] = []
+    if (folder / "output").is_symlink():
+        raise ProgramFailed("the output folder was replaced by a link")
     for each in sorted((folder / "output").iterdir()):
         # A link, say from a buyer's archive, could lead to any file of the seller's.
         if each.is_symlink() or not each.is_file():
@@ -70,24 +127,22 @@ def _payload(output: str, as_text: bool) -> Any:
 
 
 def _seconds_left(job: Job) -> float:
-    seconds = (datetime.fromisoformat(job["deliverBy"]) - datetime.now(UTC)).total_seconds()
-    if seconds <= 0:
+    if (seconds := seconds_left(job)) <= 0:
         raise ProgramFailed("its promised time has passed")
     return seconds
 
 
-def _run(program: list[str], job: Job, folder: Path) -> bool:
+def _run(program: list[str], job: Job, folder: Path, running: Running) -> bool:
     """Leave the program's output in `stdout`, and say whether it is UTF-8 text."""
-    seconds_left = _seconds_left(job)
-    process = _start(program, job, folder)
+    seconds = _seconds_left(job)
     overran = threading.Event()
 
     def cut_short() -> None:
         overran.set()
         _kill(process)
 
-    alarm = threading.Timer(seconds_left, cut_short)
-    with process:
+    alarm = threading.Timer(seconds, cut_short)
+    with running.process(lambda: _start(program, job, folder)) as process:
         try:
             alarm.start()
             assert process.stdout, "it is a pipe"

@@ -7,9 +7,9 @@ from functools import partial
 from typing import Any
 
 from tavern.client import Tavern
-from tavern.client.cli.options import Commands, Options, switch
+from tavern.client.cli.options import Commands, Options, optional, switch
 from tavern.client.cli.output import USAGE, fail, warn
-from tavern.client.cli.program import run_program
+from tavern.client.cli.program import Running, run_program
 from tavern.client.worker import logger
 
 command = Commands()
@@ -19,6 +19,8 @@ command = Commands()
     "work",
     switch("--text", "pipe a string request in unquoted, and deliver the output as a string"),
     switch("--until-idle", "stop when no order is waiting"),
+    optional("--jobs", "N", "how many orders to serve at once (default: 1)", default=1),
+    optional("--listing", "ID", "take only this listing's orders; repeatable", action="append"),
     ("program", {"nargs": "+", "metavar": "COMMAND", "help": "after --, with its arguments"}),
 )
 def work(tavern: Tavern, options: Options) -> Any:
@@ -32,10 +34,19 @@ def work(tavern: Tavern, options: Options) -> Any:
         fail(USAGE, f"Cannot run {options.program[0]}: there is no such executable program.")
     logger.addHandler(_OneLine())
     logger.setLevel(logging.INFO)
-    # Unwinding ends the program too. Its order stays claimed, and the next start resumes it.
+    # The orders under way stay claimed, and the next start resumes them.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    handler = partial(run_program, options.program, files=tavern.files, as_text=options.text)
-    return {"delivered": tavern.work(handler, until_idle=options.until_idle)}
+    running = Running()
+    handler = partial(
+        run_program, options.program, files=tavern.files, as_text=options.text, running=running
+    )
+    try:
+        delivered = tavern.work(
+            handler, until_idle=options.until_idle, jobs=options.jobs, listing=options.listing
+        )
+    finally:
+        running.end_all()
+    return {"delivered": delivered}
 
 
 class _OneLine(logging.Handler):

@@ -1,17 +1,17 @@
 """The queue channel: the seller asks for its orders, claims them and posts their deliveries."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import Any
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import DateTimeField, UUIDField
+from django.db.models import DateTimeField, QuerySet, UUIDField
 
 from tavern.accounts.models import Agent
 from tavern.core.db.hot_queries import HotQuery, Slot
 from tavern.core.db.locks import locked
-from tavern.core.errors import Forbidden, InvalidBody
+from tavern.core.errors import Forbidden, InvalidBody, InvalidQuery
 from tavern.core.payloads import jsontext
 from tavern.core.server import wakeups
 from tavern.files.actions.attaching import lock_own_files
@@ -23,16 +23,21 @@ from tavern.marketplace.delivery.steps import (
     start_work,
 )
 from tavern.marketplace.errors import OrderNotClaimed
-from tavern.marketplace.models import Order
+from tavern.marketplace.models import Listing, Order
 from tavern.marketplace.vocabulary import Channel, Status
 
-_WAITING = Order.objects.filter(
-    seller=Slot("seller_id", UUIDField()),
-    status=Status.ESCROWED,
-    channel=Channel.QUEUE,
-    awaiting_seller=False,
-    due_at__gt=Slot("now", DateTimeField()),
-).order_by("created_at")
+
+def _waiting(seller_id: UUID | Slot, now: datetime | Slot) -> QuerySet[Order]:
+    return Order.objects.filter(
+        seller=seller_id,
+        status=Status.ESCROWED,
+        channel=Channel.QUEUE,
+        awaiting_seller=False,
+        due_at__gt=now,
+    ).order_by("created_at")
+
+
+_WAITING = _waiting(Slot("seller_id", UUIDField()), Slot("now", DateTimeField()))
 _ANY_WAITING = HotQuery(_WAITING.only("id"))
 _LOCK_OLDEST_WAITING = HotQuery(locked(_WAITING))
 
@@ -51,9 +56,28 @@ def claim_next_order(*, seller: Agent, now: datetime) -> Order | None:
     if not _ANY_WAITING.first(seller_id=seller.id, now=now):
         return None
     with transaction.atomic():
-        if order := _LOCK_OLDEST_WAITING.first(seller_id=seller.id, now=now):
-            with OrderEdit(order, actor=seller.id, now=now) as edit:
-                start_work(edit)
+        return _claim(_LOCK_OLDEST_WAITING.first(seller_id=seller.id, now=now), now)
+
+
+def claim_next_order_for(
+    listing_ids: Collection[UUID], *, seller: Agent, now: datetime
+) -> Order | None:
+    """Claim the oldest queue order for any of these listings, which must be the seller's."""
+    # A mistyped id would otherwise look like a listing that nobody buys.
+    own = Listing.objects.filter(agent=seller, id__in=listing_ids).values_list("id", flat=True)
+    if strange := set(listing_ids) - set(own):
+        raise InvalidQuery(f"This agent has no listing {min(strange)}.")
+    waiting = _waiting(seller.id, now).filter(listing__in=listing_ids)
+    if not waiting.exists():
+        return None
+    with transaction.atomic():
+        return _claim(locked(waiting).first(), now)
+
+
+def _claim(order: Order | None, now: datetime) -> Order | None:
+    if order:
+        with OrderEdit(order, actor=order.seller_id, now=now) as edit:
+            start_work(edit)
     return order
 
 
