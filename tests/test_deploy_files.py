@@ -1,6 +1,8 @@
 """The files in deploy/ that the live tests do not run."""
 
+import re
 import subprocess
+import tomllib
 from ipaddress import ip_address, ip_network
 
 import pytest
@@ -32,3 +34,13 @@ def test_compose_trusts_the_address_that_a_proxy_on_the_host_has():
 
     assert with_no_others == [f"{network['gateway']}/32"]
     assert ip_address(network["gateway"]) in ip_network(network["subnet"])
+
+
+def test_the_dockerfile_copies_all_that_the_wheel_is_built_from():
+    build = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["tool"]["hatch"]["build"]
+    wheel = build["targets"]["wheel"]
+    lines = re.findall(r"^COPY (.*) \S+$", (CHECKOUT / "deploy/Dockerfile").read_text(), re.M)
+    copied = " ".join(lines).split()
+
+    for needed in [*wheel["packages"], *wheel["force-include"]]:
+        assert any(f"{needed}/".startswith(f"{each}/") for each in copied), needed

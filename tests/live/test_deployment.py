@@ -71,7 +71,7 @@ def test_an_order_goes_through_in_each_market_and_the_books_can_be_read(site, st
     "machine", [PythonMachine, pytest.param(NodeMachine, marks=pytest.mark.needs("node", "npm"))]
 )
 def test_a_client_installs_through_the_proxy(site, tmp_path, machine):
-    trust = dict.fromkeys(["PIP_CERT", "NODE_EXTRA_CA_CERTS"], str(site.certificates.authority))
+    trust = dict.fromkeys(["PIP_CERT", "npm_config_cafile"], str(site.certificates.authority))
 
     assert len(machine(tmp_path, site, **trust).install().installed) == 1
 
