@@ -11240,6 +11240,8 @@ export interface operations {
     claim_next_order: {
         parameters: {
             query?: {
+                /** @description Only orders for these listings: ids, with commas between. */
+                listing?: string;
                 /** @description Seconds to wait when there is nothing new. */
                 wait?: number;
             };
