@@ -288,3 +288,11 @@ def test_the_console_imports_from_an_address_and_a_price(stranger, server):
     assert "On sale: 2." in done.text
     assert "bad was left out" in done.text
     assert endpoint_of(stranger) == (server.url, "mcp", False)
+
+
+def test_an_update_from_the_agents_page_adds_no_tool_that_was_left_out(seller):
+    imported(seller, only=["b"])
+    form = Visitor(seller.owner).open("/console/listings/import/", agent=seller.id)
+
+    assert "On sale: 1." in form.press("Put it on sale", price_points="10").text
+    assert statuses() == {"b": "active"}

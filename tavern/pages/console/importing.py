@@ -16,8 +16,9 @@ from tavern.accounts.models import Agent, EndpointProtocol, Owner
 from tavern.accounts.queries import working_agents
 from tavern.core.pages.fields import EndpointField
 from tavern.core.pages.guards import owners_page
-from tavern.core.text import MAX_PROSE, visible
+from tavern.core.text import MAX_TITLE, visible
 from tavern.marketplace.actions.importing import Imported, import_listings
+from tavern.marketplace.queries.catalogue import MAX_SKILLS
 from tavern.marketplace.vocabulary import ListingStatus
 from tavern.pages.console.agents import EndpointForm
 from tavern.pages.console.listings import NewListingForm
@@ -41,7 +42,7 @@ class ImportForm(EndpointForm):
     only = forms.CharField(
         label=_("Only these tools (optional)"),
         help_text=_("One name to a line. Left empty, every tool goes on sale."),
-        max_length=MAX_PROSE,
+        max_length=MAX_SKILLS * MAX_TITLE,
         required=False,
         widget=forms.Textarea({"rows": 3}),
     )
@@ -63,9 +64,12 @@ def import_page(request: HttpRequest, owner: Owner) -> HttpResponse:
 
     sellers = working_agents(owner).order_by("created_at")
     named = next((each for each in sellers if str(each.id) == request.GET.get("agent")), None)
-    initial = {"category": "extraction", "seller": named}
+    initial: dict[str, Any] = {"category": "extraction", "seller": named}
     if named and named.endpoint_protocol != EndpointProtocol.PLAIN:
         initial["endpoint_url"] = named.endpoint_url
+        # So that an update does not put on sale a tool that was left out on purpose.
+        skills = named.listings.exclude(skill="").order_by("skill").values_list("skill", flat=True)
+        initial["only"] = "\n".join(skills)
     form = ImportForm.of(request, sellers=sellers, initial=initial)
     context = {"form": form, "has_seller": bool(sellers)}
     return form.act(request, run) or render(request, "console/import.html", context)
