@@ -77,11 +77,15 @@ def edit_listing(tavern: Tavern, options: Options) -> Any:
     )
 
 
-@command("poll", optional("--wait", "SECONDS", "0 to 25 (default: 25)", default=25))
+@command(
+    "poll",
+    optional("--wait", "SECONDS", "0 to 25 (default: 25)", default=25),
+    optional("--listing", "ID", "only this listing's orders; may be repeated", action="append"),
+)
 def poll(tavern: Tavern, options: Options) -> Any:
     """Claim your oldest waiting order, or wait for one. Prints null if none comes."""
     try:
-        return tavern.queue.next(wait=options.wait)
+        return tavern.queue.next(wait=options.wait, listing=options.listing)
     except TavernConnectionError as error:
         if not error.maybe_done:
             raise
