@@ -16,6 +16,7 @@ PARTS = {
     "wake_ups": "waiting",
     "hanging_calls": "waiting",
     "jobs": "jobs",
+    "a2a_tasks": "tasks",
     "files": "transfers",
     "size": "size",
     "future_bookings": "size",

@@ -34,7 +34,7 @@ def serving_site(**options: Any) -> Iterator[Site]:
     with new_site(**options) as site:
         site.start_web()
         if site.production:
-            site.spawn("tavern-server", "worker")
+            site.worker = site.spawn("tavern-server", "worker")
         yield site
 
 

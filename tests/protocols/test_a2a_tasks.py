@@ -3,6 +3,7 @@
 import pytest
 
 from tavern.marketplace.delivery.calls import seller_calls
+from tavern.marketplace.models import SellerCall
 from tests.protocols.stall import causes
 from tests.support.api import answer, fresh_name
 from tests.support.haggling import Bounty, accept, haggle, inbox_types, say
@@ -54,6 +55,23 @@ def test_a_task_is_polled_until_it_is_done_and_is_asked_once(stall, each_a2a_age
     assert each_a2a_agent.noted("cancel") == []
     trade.confirm()
     assert (stall.buyer.balance, stall.seller.balance) == (490, 510)
+
+
+@pytest.mark.parametrize(("rate", "longest"), [(4, 60), (1 / 100, 100)], ids=["idle", "busy"])
+def test_pauses_double_up_to_a_minute_or_the_tasks_share(
+    stall, a2a_agent, clock, monkeypatch, rate, longest
+):
+    monkeypatch.setattr("tavern.marketplace.delivery.results.POLLS_PER_SECOND", rate)
+    stall.sell(a2a_agent.url).order(ENDLESS)
+    pauses = []
+
+    for _ in range(9):
+        stall.work()
+        due_at = SellerCall.objects.get().due_at
+        pauses.append(round((due_at - clock.now).total_seconds()))
+        clock.now = due_at
+
+    assert pauses == [1, 2, 4, 8, 16, 32, min(64, longest), longest, longest]
 
 
 def test_a_poll_that_outlived_its_lease_delivers_nothing_more(stall, a2a_agent, clock):

@@ -28,7 +28,6 @@ from tavern.marketplace.models import SellerCall
 
 BINDINGS: list[str] = [TransportProtocol.JSONRPC, TransportProtocol.HTTP_JSON]
 MAX_TASK_BYTES = 16_000
-FIRST_PAUSE_SECONDS, PAUSE_GROWTH, LONGEST_PAUSE_SECONDS = 0.5, 1.5, 60
 # An agent that restarts, or the proxy in front of it, has not failed its tasks.
 PASSING_ERRORS = (CallError.UNREACHABLE, CallError.TIMED_OUT, CallError.DROPPED)
 PASSING_STATUSES = (429, 502, 503, 504)
@@ -58,9 +57,8 @@ class Task:
 
     def at_work(self, **news: Any) -> AtWork:
         """The first look is at once, for the many tasks that take no time."""
-        seconds = FIRST_PAUSE_SECONDS * PAUSE_GROWTH ** min(self.looks, 20) if self.looks else 0
-        pause = timedelta(seconds=min(seconds, LONGEST_PAUSE_SECONDS))
-        return AtWork(asdict(self), pause, **news)
+        seconds = 2 ** min(self.looks - 1, 20) if self.looks else 0
+        return AtWork(asdict(self), timedelta(seconds=seconds), **news)
 
 
 def take_turn(call: SellerCall) -> Turn:
