@@ -12,7 +12,7 @@ from relay_billing.actions.edits import CALL_TASK
 from relay_billing.actions.suppliers import lock_supplier
 from relay_billing.errors import ManifestRequired, WrongStatus
 from relay_billing.models import AcceptanceCheck, Call, Supplier
-from relay_billing.queries.suppliers import manifest_in_force
+from relay_billing.queries.manifests import manifest_in_force
 from relay_billing.rules.states import ADMITTED
 from relay_billing.vocabulary import CallKind, CheckStatus
 from relay_billing.wire import probes

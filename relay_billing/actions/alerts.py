@@ -7,7 +7,7 @@ from ledger.models import Account
 from relay_billing import notes
 from relay_billing.models import AlertState, Supplier
 from relay_billing.notices import notify_supplier, supplier_kinds
-from relay_billing.queries.suppliers import Coverage, advice_for, coverage_of
+from relay_billing.queries.funds import Coverage, advice_for, coverage_of
 from relay_billing.rules import credit
 from relay_billing.rules.money import with_sign
 from relay_billing.vocabulary import Alert, SupplierStatus

@@ -11,7 +11,7 @@ from relay_billing import notes
 from relay_billing.actions.alerts import review_alert
 from relay_billing.errors import OnboardingFeeUnpaid
 from relay_billing.models import FirstApproval, Pricing, Supplier
-from relay_billing.queries.suppliers import was_trial_taken
+from relay_billing.queries.funds import was_trial_taken
 from relay_billing.rules import fees
 from relay_billing.rules.money import with_sign
 from relay_billing.vocabulary import RowKind

@@ -15,7 +15,7 @@ from relay_billing.actions.alerts import review_alert
 from relay_billing.actions.suppliers import lock_supplier, note_revision
 from relay_billing.errors import ActionNotFound, WrongStatus
 from relay_billing.models import Action, Manifest, Supplier
-from relay_billing.queries.suppliers import (
+from relay_billing.queries.manifests import (
     manifest_in_force,
     newest_actions,
     pending_manifest,

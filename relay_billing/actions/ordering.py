@@ -14,9 +14,9 @@ from relay_billing.actions import billing, grants, sandbox, user_limits
 from relay_billing.actions.edits import OrderEdit
 from relay_billing.actions.endings import can_be_called_off, editing, end_unsold
 from relay_billing.models import Action, Grant, Manifest, Order, Pricing, Supplier
+from relay_billing.queries.funds import tariff_of
 from relay_billing.queries.orders import Buyer, get_order, orders_of_buyer
 from relay_billing.queries.search import orderable_actions, testable_actions
-from relay_billing.queries.suppliers import tariff_of
 from relay_billing.queries.user_limits import is_blocked
 from relay_billing.rules import fees
 from relay_billing.rules.money import SHANGHAI, with_sign

@@ -20,7 +20,7 @@ from relay_billing.actions.alerts import review_alert
 from relay_billing.actions.bots import BotDetails, set_bot
 from relay_billing.credentials import SUPPLIER_KEY_PREFIX
 from relay_billing.models import AlertState, Bot, Quality, Supplier
-from relay_billing.queries.suppliers import manifest_in_force, pending_manifest
+from relay_billing.queries.manifests import manifest_in_force, pending_manifest
 from relay_billing.rules import states
 from relay_billing.rules.shops import ShopDetails
 from relay_billing.search_source import note_actions_changed

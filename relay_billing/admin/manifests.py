@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from relay_billing.actions.manifests import decide_manifest, set_delisted
 from relay_billing.admin.base import SupplierMarketAdmin
 from relay_billing.models import Action, Manifest
-from relay_billing.queries.suppliers import manifest_in_force
+from relay_billing.queries.manifests import manifest_in_force
 from relay_billing.rules.states import ADMITTED
 from relay_billing.terms_in_words import differences, terms_in_words
 from relay_billing.vocabulary import ManifestStatus, SupplierStatus

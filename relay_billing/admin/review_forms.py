@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from relay_billing.actions import quality, review
 from relay_billing.models import Supplier
-from relay_billing.queries.suppliers import onboarding_of, unpaid_onboarding_cents
+from relay_billing.queries.funds import onboarding_of, unpaid_onboarding_cents
 from relay_billing.rules.fees import TRIAL_CREDIT_CENTS
 from relay_billing.rules.money import with_sign
 from tavern.accounts.models import Owner

@@ -28,8 +28,9 @@ from relay_billing.pages.dodging import finding_in_words
 from relay_billing.pages.people import activity_of, as_moment
 from relay_billing.pages.supplier.acceptance import GUIDES
 from relay_billing.queries.dodging import evidence_of
+from relay_billing.queries.funds import funds_of
+from relay_billing.queries.manifests import findings_of, manifest_in_force
 from relay_billing.queries.members import members_of
-from relay_billing.queries.suppliers import findings_of, funds_of, manifest_in_force
 from relay_billing.rules.dodging import Sign, Tally
 from relay_billing.rules.money import percent, with_sign
 from relay_billing.templatetags import shops

@@ -22,8 +22,9 @@ from relay_billing.api.order_serializers import (
 from relay_billing.credentials import OWNER_OR_SUPPLIER
 from relay_billing.models import Dispute, Order, Supplier
 from relay_billing.queries import statements
+from relay_billing.queries.funds import coverage_of
 from relay_billing.queries.orders import get_order, orders_for_reader
-from relay_billing.queries.suppliers import Permission, coverage_of, get_supplier, may
+from relay_billing.queries.suppliers import Permission, get_supplier, may
 from relay_billing.rules.money import Span, month_named, month_of
 from relay_billing.vocabulary import Alert, DisputeStatus, RowKind, Status
 from tavern.accounts.credentials import OWNER

@@ -11,6 +11,13 @@ from relay_billing.api.suppliers import CHANGE_ERRORS
 from relay_billing.credentials import OWNER_OR_SUPPLIER
 from relay_billing.models import AcceptanceCheck, Supplier
 from relay_billing.queries import suppliers as queries
+from relay_billing.queries.manifests import (
+    findings_of,
+    latest_acceptance,
+    manifest_in_force,
+    pending_manifest,
+    unlisted_reasons,
+)
 from relay_billing.queries.suppliers import Permission
 from relay_billing.vocabulary import CheckStatus
 from relay_billing.wire.manifests import ManifestAction
@@ -63,8 +70,8 @@ class AcceptanceState(Serializer):
 
 
 def manifest_state(supplier: Supplier, now: datetime) -> dict[str, Any]:
-    in_force = queries.manifest_in_force(supplier)
-    reasons = queries.unlisted_reasons(supplier, now)
+    in_force = manifest_in_force(supplier)
+    reasons = unlisted_reasons(supplier, now)
     actions = [
         vars(terms)
         | {
@@ -77,12 +84,12 @@ def manifest_state(supplier: Supplier, now: datetime) -> dict[str, Any]:
     return {
         "version": in_force and in_force.version,
         "actions": actions,
-        "pending": queries.pending_manifest(supplier),
+        "pending": pending_manifest(supplier),
     }
 
 
 def _acceptance_state(check: AcceptanceCheck) -> dict[str, Any]:
-    return vars(check) | {"checks": queries.findings_of(check)}
+    return vars(check) | {"checks": findings_of(check)}
 
 
 @routes.put(
@@ -137,4 +144,4 @@ def start_acceptance(request: ApiRequest[Owner], supplier_id: UUID) -> dict[str,
 def get_acceptance(request: ApiRequest[Owner | Supplier], supplier_id: UUID) -> dict[str, Any]:
     """Read the latest acceptance check."""
     supplier = queries.get_supplier(supplier_id, request.user, Permission.READ_SETUP)
-    return _acceptance_state(queries.latest_acceptance(supplier))
+    return _acceptance_state(latest_acceptance(supplier))

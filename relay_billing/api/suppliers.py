@@ -7,12 +7,12 @@ from django.core.validators import validate_email
 from rest_framework.fields import FloatField
 
 from relay_billing import errors
-from relay_billing.actions import suppliers, user_limits
+from relay_billing.actions import suppliers
 from relay_billing.api.bots import GroupBot, NewGroupBot
 from relay_billing.api.fields import PREFIX, Cents
 from relay_billing.api.shop_fields import ShopChange, ShopFacts, shop_facts
 from relay_billing.credentials import OWNER_OR_SUPPLIER
-from relay_billing.models import BlockedUser, Quality, Supplier
+from relay_billing.models import Quality, Supplier
 from relay_billing.queries import suppliers as queries
 from relay_billing.queries.members import suppliers_of
 from relay_billing.rules.roles import Permission, Role, granted_to
@@ -24,7 +24,7 @@ from tavern.core.api import fields
 from tavern.core.api.fields import Serializer
 from tavern.core.api.requests import ApiRequest
 from tavern.core.api.routes import Routes
-from tavern.core.errors import Forbidden, InvalidBody, QuotaExceeded
+from tavern.core.errors import Forbidden
 from tavern.core.text import MAX_EMAIL
 
 routes = Routes("suppliers", PREFIX, auth=OWNER)
@@ -129,15 +129,6 @@ class ListedSupplier(SupplierDetail):
 
 class SupplierList(Serializer):
     suppliers = ListedSupplier(many=True)
-
-
-class UserBlock(Serializer):
-    user_ref = fields.Text()
-    created_at = fields.Time()
-
-
-class UserBlockList(Serializer):
-    blocked_users = UserBlock(many=True)
 
 
 class SupplierQuality(Serializer):
@@ -277,43 +268,3 @@ def close_supplier(request: ApiRequest[Owner], supplier_id: UUID) -> Supplier:
 def get_supplier_quality(request: ApiRequest[Owner | Supplier], supplier_id: UUID) -> Quality:
     """Read the quality figures as of their last refresh."""
     return queries.get_supplier(supplier_id, request.user, Permission.READ_SETUP).quality
-
-
-@routes.get(
-    "suppliers/<supplier_id>/blocked-users",
-    auth=OWNER_OR_SUPPLIER,
-    response=UserBlockList,
-    paged=True,
-    errors=[errors.SupplierNotFound, errors.WrongRole],
-)
-def list_blocked_users(request: ApiRequest[Owner | Supplier], supplier_id: UUID) -> dict[str, Any]:
-    """List the users whose orders the supplier does not take."""
-    supplier = queries.get_supplier(supplier_id, request.user, Permission.READ_SETUP)
-    return {"blocked_users": request.page(supplier.blocked_users.all())}
-
-
-@routes.put(
-    "suppliers/<supplier_id>/blocked-users/<user_ref>",
-    response=UserBlock,
-    errors=[*CHANGE_ERRORS, InvalidBody, QuotaExceeded],
-)
-def block_user(request: ApiRequest[Owner], supplier_id: UUID, user_ref: str) -> BlockedUser:
-    """Take no more orders from a user. Those that were sent run on."""
-    supplier = queries.get_supplier(supplier_id, request.user, Permission.MANAGE)
-    return user_limits.block_user(
-        supplier_id=supplier.id, user_ref=user_ref, by=request.user, now=request.now
-    )
-
-
-@routes.delete(
-    "suppliers/<supplier_id>/blocked-users/<user_ref>",
-    response=None,
-    status=204,
-    errors=[*CHANGE_ERRORS, InvalidBody],
-)
-def unblock_user(request: ApiRequest[Owner], supplier_id: UUID, user_ref: str) -> None:
-    """Take a user's orders again."""
-    supplier = queries.get_supplier(supplier_id, request.user, Permission.MANAGE)
-    user_limits.unblock_user(
-        supplier_id=supplier.id, user_ref=user_ref, by=request.user, now=request.now
-    )

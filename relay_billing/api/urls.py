@@ -1,4 +1,5 @@
 from relay_billing.api import (
+    blocked_users,
     books,
     bots,
     callbacks,
@@ -17,6 +18,7 @@ from tavern.core.api.views import url_patterns
 
 urlpatterns = url_patterns(
     suppliers.routes,
+    blocked_users.routes,
     members.routes,
     bots.routes,
     manifests.routes,

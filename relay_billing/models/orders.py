@@ -10,17 +10,14 @@ from django.db.models import F, Q
 from django.utils.translation import gettext_lazy as _
 
 from relay_billing import notes
-from relay_billing.models.manifests import AcceptanceCheck, Manifest
+from relay_billing.models.manifests import Manifest
 from relay_billing.models.suppliers import Supplier
 from relay_billing.rules import states, times
 from relay_billing.rules.proposals import ProposalState
 from relay_billing.vocabulary import (
     Billing,
-    CallKind,
     ChangeStatus,
-    DisputeStatus,
     Mode,
-    Risk,
     Status,
 )
 from tavern.accounts.models import Agent, Owner
@@ -31,20 +28,6 @@ BULKY_FIELDS = ("input", "output")
 UNLISTED_FIELDS = (*BULKY_FIELDS, "proposal_state_json")
 # A real order that was sent and has ended. It may or may not have been a sale.
 HAS_RUN_ITS_COURSE = Q(ended_at__isnull=False, sent_at__isnull=False, test=False, read_only=False)
-
-
-class Grant(models.Model):
-    """What an owner lets one agent order. An agent with no row has these defaults."""
-
-    agent = models.OneToOneField(Agent, models.PROTECT, primary_key=True)
-    max_risk = models.CharField(max_length=8, choices=Risk, default=Risk.MEDIUM)
-    max_amount_cents = models.PositiveBigIntegerField(default=20_000)
-    confirm_each = models.BooleanField(default=True)
-    max_daily_cents = models.PositiveBigIntegerField(null=True)
-    enabled = models.BooleanField(default=True)
-
-    def __str__(self) -> str:
-        return str(self.agent_id)
 
 
 class OrderQuerySet(models.QuerySet["Order"]):
@@ -299,62 +282,3 @@ class OrderEvent(models.Model):
 
     def __str__(self) -> str:
         return self.type
-
-
-class Call(models.Model):
-    """A request that a supplier is owed. Its row is locked before its order's, so a change to an
-    order only ever adds calls; a call deletes itself when it is done or no longer needed."""
-
-    id = models.UUIDField(primary_key=True, default=uuid4)
-    kind = models.CharField(max_length=16, choices=CallKind)
-    supplier = models.ForeignKey(Supplier, models.PROTECT, db_index=False)
-    order = models.ForeignKey(Order, models.PROTECT, null=True, db_index=False)
-    acceptance = models.ForeignKey(AcceptanceCheck, models.PROTECT, null=True, db_index=False)
-    change = models.ForeignKey(Change, models.PROTECT, null=True, db_index=False)
-    selection_number = models.PositiveIntegerField(null=True)
-    is_one_off = models.BooleanField(default=False)
-    tries = models.PositiveIntegerField(default=0)
-    # Set while a worker has the call. If it falls due like that, the worker died.
-    started_at = models.DateTimeField(null=True)
-    due_at = models.DateTimeField(db_index=True)
-    created_at = models.DateTimeField()
-
-    class Meta:
-        indexes = [models.Index(name="supplier_call_turn", fields=["supplier", "due_at"])]
-
-    def __str__(self) -> str:
-        return self.kind
-
-
-class Dispute(models.Model):
-    """A supplier's objection to a fee. Changed under its order's lock."""
-
-    id = models.UUIDField(primary_key=True, default=uuid4, editable=False)
-    order = models.OneToOneField(Order, models.PROTECT, verbose_name=_("order"))
-    supplier = models.ForeignKey(
-        Supplier,
-        models.PROTECT,
-        related_name="disputes",
-        db_index=False,
-        verbose_name=_("supplier"),
-    )
-    reason = models.TextField(_("reason"))
-    status = models.CharField(
-        _("status"), max_length=16, choices=DisputeStatus, default=DisputeStatus.OPEN
-    )
-    refund_cents = models.PositiveBigIntegerField(_("refund"), default=0)
-    ruling = models.TextField(_("ruling"), blank=True)
-    ruled_at = models.DateTimeField(_("resolved at"), null=True)
-    created_at = models.DateTimeField(_("created"))
-
-    class Meta:
-        verbose_name = _("fee dispute")
-        verbose_name_plural = _("fee disputes")
-        permissions = [("rule_dispute", "Can rule on a supplier's dispute")]
-        indexes = [
-            models.Index(name="fee_dispute_of_supplier", fields=["supplier", "created_at"]),
-            models.Index(name="fee_dispute_queue", fields=["status", "created_at"]),
-        ]
-
-    def __str__(self) -> str:
-        return str(self.id)[:8]

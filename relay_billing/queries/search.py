@@ -8,7 +8,7 @@ from django.db.models import Case, Expression, F, Func, Q, QuerySet, Value, When
 
 from relay_billing.errors import SupplierNotFound
 from relay_billing.models import Action, Pricing, Supplier
-from relay_billing.queries.suppliers import funds_of
+from relay_billing.queries.funds import funds_of
 from relay_billing.rules.credit import shortfall_cents
 from relay_billing.vocabulary import SupplierStatus
 from tavern.core.text import words_of

@@ -6,7 +6,7 @@ from uuid import UUID
 from django.db.models import Q, QuerySet, Sum
 
 from relay_billing.models import Order, Supplier
-from relay_billing.queries.suppliers import coverage_of
+from relay_billing.queries.funds import coverage_of
 from relay_billing.rules import credit, states
 from relay_billing.rules.money import day_of
 from tavern.accounts.addresses import counted_with, tags_count_as_one

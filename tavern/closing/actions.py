@@ -6,7 +6,6 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
-from django.utils.translation import gettext_lazy as _
 
 from relay_billing import models as supplier_market
 from relay_billing.actions import ordering
@@ -19,8 +18,8 @@ from tavern.accounts.actions.owners import deactivate_owner
 from tavern.accounts.models import Agent, Owner
 from tavern.closing.bookings import erase_latest_bookings, mark_bookings
 from tavern.closing.erasure import erase_owner, lock_suppliers
+from tavern.closing.errors import AnswersAwaited, MoreToEnd, SuppliersStillOpen
 from tavern.core.db.locks import locked
-from tavern.core.errors import ApiError
 from tavern.core.text import sha256
 from tavern.demands import actions as demands
 from tavern.demands.models import BULKY_FIELDS as DEMAND_BULK
@@ -32,23 +31,6 @@ from tavern.marketplace.models import Order
 from tavern.marketplace.queries.owned import orders_of_owner
 from tavern.marketplace.vocabulary import Role, Status
 from tavern.trust.owner_records import note_stale
-
-
-class SuppliersStillOpen(ApiError):
-    status, code = 409, "SUPPLIERS_STILL_OPEN"
-    message = _("Close each of your suppliers first.")
-
-
-class AnswersAwaited(ApiError):
-    status, code = 409, "ANSWERS_AWAITED"
-    message = _(
-        "A booking cannot be cancelled until its supplier's answer is known. Wait for that."
-    )
-
-
-class MoreToEnd(ApiError):
-    status, code = 409, "MORE_TO_END"
-    message = _("There is more to end than this page showed. Read the list again.")
 
 
 @dataclass(frozen=True)

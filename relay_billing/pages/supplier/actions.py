@@ -16,7 +16,14 @@ from relay_billing.pages.supplier.action_form import ActionForm, as_typed
 from relay_billing.pages.supplier.action_templates import Template, start_from
 from relay_billing.pages.supplier.base import SupplierPage, supplier_page, tell_of_withdrawal
 from relay_billing.pages.supplier.manifest_review import review_context
-from relay_billing.queries import suppliers as queries
+from relay_billing.queries.funds import tariff_of
+from relay_billing.queries.manifests import (
+    manifest_in_force,
+    newest_actions,
+    pending_manifest,
+    rejected_actions,
+    unlisted_reasons,
+)
 from relay_billing.rules import fees
 from relay_billing.rules.blueprints import Blueprint, Kind, build, read_back
 from relay_billing.rules.roles import Permission
@@ -37,8 +44,8 @@ class RemovalForm(PageForm):
 @supplier_page(Permission.MANAGE)
 def actions(page: SupplierPage) -> HttpResponse:
     supplier = page.supplier
-    in_force, newest = queries.manifest_in_force(supplier), queries.newest_actions(supplier)
-    reasons = queries.unlisted_reasons(supplier, page.now)
+    in_force, newest = manifest_in_force(supplier), newest_actions(supplier)
+    reasons = unlisted_reasons(supplier, page.now)
     rows = [
         {
             "terms": terms,
@@ -47,7 +54,7 @@ def actions(page: SupplierPage) -> HttpResponse:
             "is_in_force": in_force and terms in in_force.actions,
             "unlisted_reason": reasons.get(terms.id),
         }
-        for terms in (*newest, *queries.rejected_actions(supplier))
+        for terms in (*newest, *rejected_actions(supplier))
     ]
     return page.show(
         "actions",
@@ -71,8 +78,8 @@ def new_action(page: SupplierPage) -> HttpResponse:
 @supplier_page(Permission.MANAGE)
 def edit_action(page: SupplierPage, key: str) -> HttpResponse:
     request, supplier = page.request, page.supplier
-    newest = queries.newest_actions(supplier)
-    known = (*newest, *queries.rejected_actions(supplier))
+    newest = newest_actions(supplier)
+    known = (*newest, *rejected_actions(supplier))
     terms = next((each for each in known if each.id == key), None)
     if terms is None:
         messages.info(request, _("This service is no longer among yours."))
@@ -128,7 +135,7 @@ def _save(page: SupplierPage, form: ActionForm, replaces: Terms | None) -> HttpR
 
 
 def _tell(page: SupplierPage, after: Supplier, done: str) -> None:
-    if queries.pending_manifest(after):
+    if pending_manifest(after):
         messages.warning(page.request, _("Your change is sent to staff, and is not in force yet."))
     else:
         messages.success(page.request, done)
@@ -148,13 +155,13 @@ def _show(page: SupplierPage, form: ActionForm, **context: Any) -> HttpResponse:
         form=form,
         preview=None if form.errors else _preview(page, blueprint),
         can_submit=_submits_unchecked(supplier) or (supplier.has_desk and is_in_review),
-        is_waiting=queries.pending_manifest(supplier) is not None,
+        is_waiting=pending_manifest(supplier) is not None,
         **context,
     )
 
 
 def _preview(page: SupplierPage, blueprint: Blueprint) -> dict[str, Any]:
-    tariff = queries.tariff_of(page.supplier, Pricing.current(), page.now)
+    tariff = tariff_of(page.supplier, Pricing.current(), page.now)
     terms, amount_cents = build(blueprint, page.now), blueprint.example_amount_cents
     asked, limit_cents = blueprint.amount_question, page.supplier.max_held_per_user_cents
     dearest = fees.quote(terms, asked.most, tariff) if asked and asked.most else None

@@ -13,7 +13,7 @@ from relay_billing.errors import StatementsBusy
 from relay_billing.models import Order, Pricing, Supplier
 from relay_billing.pages.supplier.base import SupplierPage, supplier_page
 from relay_billing.queries import back_office, statements, workbook
-from relay_billing.queries.suppliers import Coverage, advice_for, coverage_of, onboarding_of
+from relay_billing.queries.funds import Coverage, advice_for, coverage_of, onboarding_of
 from relay_billing.rules import states
 from relay_billing.rules.money import Span, month_named, month_of, with_sign
 from relay_billing.rules.roles import Permission

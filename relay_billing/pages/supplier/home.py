@@ -17,16 +17,11 @@ from relay_billing.pages.supplier.balance import alert_context
 from relay_billing.pages.supplier.base import SupplierPage, supplier_page
 from relay_billing.pages.supplier.manifest_review import review_context
 from relay_billing.queries.back_office import summary_of, todays_orders
+from relay_billing.queries.funds import coverage_of, onboarding_of
+from relay_billing.queries.manifests import delisted_actions, manifest_in_force, unlisted_reasons
 from relay_billing.queries.orders import for_a_list
 from relay_billing.queries.quality import endpoint_fault
 from relay_billing.queries.requests import waiting_requests
-from relay_billing.queries.suppliers import (
-    coverage_of,
-    delisted_actions,
-    manifest_in_force,
-    onboarding_of,
-    unlisted_reasons,
-)
 from relay_billing.queries.user_limits import REFUSAL_DAYS, recent_refusals
 from relay_billing.rules.roles import Permission
 from tavern.core.pages.forms import PageForm, Work

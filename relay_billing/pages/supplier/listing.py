@@ -7,8 +7,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext_lazy as _
 
+from relay_billing.queries.funds import Onboarding, onboarding_of
 from relay_billing.queries.members import suppliers_of
-from relay_billing.queries.suppliers import Onboarding, onboarding_of
 from relay_billing.rules.roles import Permission, Role, granted_to
 from tavern.accounts.models import Owner
 from tavern.core.db.matching import holding_each_word

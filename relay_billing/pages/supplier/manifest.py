@@ -18,7 +18,8 @@ from relay_billing.pages.supplier.base import SupplierPage, supplier_page, tell_
 from relay_billing.pages.supplier.manifest_form import ManifestForm, as_text, starter_text
 from relay_billing.pages.supplier.manifest_keys import explained_keys
 from relay_billing.pages.supplier.manifest_review import review_context
-from relay_billing.queries import suppliers as queries
+from relay_billing.queries.funds import tariff_of
+from relay_billing.queries.manifests import manifest_in_force, pending_manifest, unlisted_reasons
 from relay_billing.queries.user_limits import held_limit_in_force
 from relay_billing.rules import fees
 from relay_billing.rules.money import MAX_CENTS
@@ -52,7 +53,7 @@ class VersionFilter(django_filters.FilterSet):  # type: ignore[misc]
 @supplier_page(Permission.MANAGE)
 def manifest(page: SupplierPage) -> HttpResponse:
     request, supplier = page.request, page.supplier
-    in_force = queries.manifest_in_force(supplier)
+    in_force = manifest_in_force(supplier)
     form = ManifestForm.of(request, name="edit", editing=lambda: _saved(supplier))
     form.fields["text"].initial = starter_text(supplier.tier)
 
@@ -69,7 +70,7 @@ def manifest(page: SupplierPage) -> HttpResponse:
         saved = publish_manifest(
             supplier=supplier, actions=data["actions"], by=page.person, now=page.now
         )
-        if queries.pending_manifest(saved):
+        if pending_manifest(saved):
             messages.warning(request, _("The manifest is sent to staff, and is not in force yet."))
         else:
             messages.success(request, _("The manifest is saved."))
@@ -107,7 +108,7 @@ def version(page: SupplierPage, version: int) -> HttpResponse:
 
 
 def _saved(supplier: Supplier) -> dict[str, Any]:
-    newest = queries.pending_manifest(supplier) or queries.manifest_in_force(supplier)
+    newest = pending_manifest(supplier) or manifest_in_force(supplier)
     return {"text": as_text(newest)} if newest else {}
 
 
@@ -116,8 +117,8 @@ def _priced_actions(page: SupplierPage, actions: list[Terms]) -> dict[str, Any]:
     form.is_valid()
     words, price_cents = words_of(form.cleaned_data.get("q", "")), form.cleaned_data.get("price")
     price_cents = EXAMPLE_PRICE_CENTS if price_cents is None else price_cents
-    tariff = queries.tariff_of(page.supplier, Pricing.current(), page.now)
-    reasons = queries.unlisted_reasons(page.supplier, page.now)
+    tariff = tariff_of(page.supplier, Pricing.current(), page.now)
+    reasons = unlisted_reasons(page.supplier, page.now)
 
     def described(terms: Terms) -> dict[str, Any]:
         amount_cents = price_cents if terms.amount_field else terms.fixed_amount_cents

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from relay_billing.models import Manifest, Supplier
-from relay_billing.queries.suppliers import pending_manifest, rejected_manifest
+from relay_billing.queries.manifests import pending_manifest, rejected_manifest
 from relay_billing.rules.states import ADMITTED
 from relay_billing.rules.terms import Terms, part_needing_no_review
 from relay_billing.terms_in_words import Term, terms_in_words

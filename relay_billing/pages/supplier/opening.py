@@ -14,7 +14,7 @@ from relay_billing.models import Pricing
 from relay_billing.pages.supplier.action_templates import Template
 from relay_billing.pages.supplier.profile import ProfileForm, reveal
 from relay_billing.pages.supplier.shop import ShopForm
-from relay_billing.queries.suppliers import onboarding_of
+from relay_billing.queries.funds import onboarding_of
 from relay_billing.rules.credit import SUGGESTED_HELD_LIMIT_CENTS
 from relay_billing.rules.fees import ONBOARDING_FEE_CENTS, TRIAL_CREDIT_CENTS
 from relay_billing.rules.terms import MIN_FLAT_FEE_CENTS

@@ -19,7 +19,7 @@ from relay_billing.pages.supplier.blocking import BlockForm, answer_blocking
 from relay_billing.pages.supplier.bot import BotSettings
 from relay_billing.queries.back_office import orders_in_flight
 from relay_billing.queries.finance import payable_cents
-from relay_billing.queries.suppliers import coverage_of
+from relay_billing.queries.funds import coverage_of
 from relay_billing.queries.user_limits import held_limit_in_force
 from relay_billing.rules.roles import Permission
 from relay_billing.vocabulary import Tier

@@ -19,6 +19,7 @@ from relay_billing.models.quality import Measurements
 from relay_billing.pages.supplier.base import SupplierPage, supplier_page
 from relay_billing.pages.supplier.blocking import answer_blocking
 from relay_billing.pages.supplier.reporting import reporting
+from relay_billing.queries.manifests import delisted_actions
 from relay_billing.queries.quality import (
     BEFORE_DELISTING,
     measured_orders,
@@ -26,7 +27,6 @@ from relay_billing.queries.quality import (
     record_at_suspension,
     record_of,
 )
-from relay_billing.queries.suppliers import delisted_actions
 from relay_billing.queries.user_limits import is_blocked
 from relay_billing.rules import quality as rules
 from relay_billing.rules.money import SHANGHAI

@@ -17,8 +17,8 @@ from relay_billing.models import Payee
 from relay_billing.models.requests import RequestKind, RequestStatus
 from relay_billing.pages.fields import YuanField
 from relay_billing.pages.supplier.base import SupplierPage, supplier_page
+from relay_billing.queries.manifests import delisted_actions
 from relay_billing.queries.requests import requests_of, waiting_requests
-from relay_billing.queries.suppliers import delisted_actions
 from relay_billing.rules.roles import Permission
 from relay_billing.vocabulary import SupplierStatus
 from tavern.core.pages.forms import PageForm

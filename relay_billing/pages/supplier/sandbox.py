@@ -15,8 +15,8 @@ from relay_billing.models import Order
 from relay_billing.models.orders import UNLISTED_FIELDS
 from relay_billing.pages.console.bookings import ChoiceForm
 from relay_billing.pages.supplier.base import SupplierPage, supplier_page
+from relay_billing.queries.manifests import manifest_in_force
 from relay_billing.queries.orders import orders_of_supplier
-from relay_billing.queries.suppliers import manifest_in_force
 from relay_billing.rules.blueprints import build, read_back
 from relay_billing.rules.roles import Permission
 from relay_billing.rules.terms import Terms

@@ -19,8 +19,8 @@ from relay_billing.pages.fields import YuanField
 from relay_billing.pages.supplier.balance import alert_context
 from relay_billing.pages.supplier.base import SupplierPage, supplier_page
 from relay_billing.pages.supplier.requests import TransferForm, send
+from relay_billing.queries.funds import coverage_of, unpaid_onboarding_cents
 from relay_billing.queries.requests import waiting_requests
-from relay_billing.queries.suppliers import coverage_of, unpaid_onboarding_cents
 from relay_billing.queries.topups import get_topup, open_channels
 from relay_billing.rules.roles import Permission
 from tavern.core.pages.forms import PageForm
