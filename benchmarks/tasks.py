@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from benchmarks.measuring import Row, progress
 from benchmarks.sites import Traders, serving_site
-from tests.support.live import wait_until
+from tests.support.live import order_when, wait_until
 from tests.support.live_endpoint import Endpoint
 from tests.support.sellers import running_server, script
 from tests.support.trading import buy, list_service
@@ -50,6 +50,8 @@ def a2a_tasks() -> Iterator[Row]:
             buy(buyer, None, listing_id, requestPayload=script({"gate": "never"}))
             for listing_id in listings * (TASKS // SELLERS)
         ]
+        for trade in trades:
+            assert order_when(trade, "relayed", "failed")["status"] == "relayed", trade.events
         wait_until(lambda: len(agent.noted("message")) == TASKS, "every task to begin")
         progress("watching")
         times_new, *_ = zip(*watch(NEW_SECONDS), strict=True)
