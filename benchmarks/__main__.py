@@ -10,7 +10,7 @@ PARTS = {
     "orders": "throughput",
     "order_overheads": "overheads",
     "mcp_tokens": "tokens",
-    "postings": "throughput",
+    "postings": "postings",
     "polls": "waiting",
     "desks": "desks",
     "wake_ups": "waiting",

@@ -30,7 +30,6 @@ def files() -> Iterator[Row]:
 def _added_megabytes(**settings: Any) -> float:
     """From before the process has seen any file, to the kernel's record of its peak."""
     with serving_site(**settings) as site:
-        site.market.new_agent().post("/mcp", {})  # which waits for the process to have loaded
         buyer, seller = site.market.new_agent(), site.market.new_agent()
         process = Path(f"/proc/{site.web.pid}")
         (process / "clear_refs").write_text("5")  # forgets the peak so far

@@ -53,7 +53,7 @@ def polls() -> Iterator[Row]:
         rates = interleaved(alone=lives, parked=lives_beside_polls)
     megabytes, threads, connections = map(max, zip(*footprints["parked"], strict=True))
     connections_alone = max(each[2] for each in footprints["alone"])
-    yield Row("MB of the web process, with 5,000 polls parked", megabytes, None, ("<=", 250))
+    yield Row("MB of the web process, with 5,000 polls parked", megabytes, None, ("<=", 243))
     yield Row("its threads", threads, None, ("<=", 40))
     yield Row("database connections, beside none parked", connections, connections_alone, ("<=", 1))
     measure = "order lives/s with them re-polling, beside none"

@@ -6,7 +6,6 @@ from django.conf import settings
 from django.http import HttpResponse
 from django.utils import timezone
 from django.utils.http import content_disposition_header
-from icalendar import Calendar, Event
 
 from relay_billing import notes
 from relay_billing.errors import OrderNotConfirmed
@@ -21,6 +20,8 @@ SHOWN_FOR = timedelta(hours=1)
 
 def calendar_of(order: Order) -> bytes:
     """Each file of an order has one UID and a rising SEQUENCE, so it replaces the one before."""
+    from icalendar import Calendar, Event  # 3 MB that few processes need
+
     if order.starts_at is None:
         raise OrderNotConfirmed
     supplier, url = order.supplier, notes.confirm_url(order.id)

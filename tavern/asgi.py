@@ -32,6 +32,7 @@ async def _site(scope: Scope, receive: Receive, send: Send) -> None:
 
 
 _mcp = door.McpDoor(_site, openapi_document)
+gc.collect()  # migrating leaves tens of megabytes of garbage, which freezing would keep for good
 gc.freeze()  # what is loaded by now stays, so the collector need not walk it again and again
 
 

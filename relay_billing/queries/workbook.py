@@ -10,7 +10,6 @@ from typing import IO, Any
 from django.conf import settings
 from django.http import FileResponse
 from django.utils import translation
-from xlsxwriter import Workbook
 
 from relay_billing.errors import StatementsBusy
 from relay_billing.models import Supplier
@@ -61,6 +60,8 @@ def xlsx_download(supplier: Supplier, month: Span, now: datetime) -> FileRespons
 
 def _written(supplier: Supplier, month: Span, now: datetime) -> IO[bytes]:
     """Rows go to disk as they are read, so memory does not grow with the month."""
+    from xlsxwriter import Workbook  # 3 MB that few processes need
+
     file = TemporaryFile()  # noqa: SIM115 (the response closes it)
     with (
         TemporaryDirectory() as scratch,

@@ -2,17 +2,18 @@ from collections.abc import Callable
 
 from django.http import HttpRequest, HttpResponse
 from django.urls import path
-from django.utils.module_loading import import_string
 from django.views.decorators.csrf import csrf_exempt
 
 from tavern.connections.rules import RESOURCE_METADATA_PATH
+from tavern.core.loading import load_module
 
 
 def on_demand(view_path: str) -> Callable[[HttpRequest], HttpResponse]:
     """A process that nobody connects through never loads oauthlib."""
+    module, _dot, name = view_path.rpartition(".")
 
     def view(request: HttpRequest) -> HttpResponse:
-        response: HttpResponse = import_string(view_path)(request)
+        response: HttpResponse = getattr(load_module(module), name)(request)
         return response
 
     return view

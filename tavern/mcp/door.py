@@ -1,10 +1,8 @@
-"""Admits agents to /mcp, and loads the server behind it while the process starts serving."""
+"""Admits agents to /mcp, and loads the server behind it at the first call that is admitted."""
 
 import asyncio
 import gc
-import threading
 from collections.abc import Callable
-from importlib import import_module
 from typing import Any
 from uuid import UUID
 
@@ -15,24 +13,19 @@ from tavern.accounts.credentials import AGENT_KEY_PREFIX, agent_of_key
 from tavern.connections.credentials import SCOPE_KEY, connection_of_token
 from tavern.connections.rules import RESOURCE_METADATA_PATH
 from tavern.core.errors import ApiError, MethodNotAllowed, RequestTimeout, Unauthorized, Unavailable
+from tavern.core.loading import load_module
 from tavern.core.server.gateway import BODY_SECONDS, App, Receive, Send, send_error
 from tavern.core.server.request_threads import Message, Scope
 
 PATH = "/mcp"
-# Loading takes about a second of processor time, so the rest of start-up goes first.
-LOAD_AFTER_SECONDS = 0.5
 
 
 class McpDoor:
     def __init__(self, api: App, openapi_document: Callable[[], bytes]) -> None:
         self._api, self._openapi_document = api, openapi_document
         self._starting = asyncio.Lock()
-        self._loading = threading.Lock()
         self._transport: Any = None
         self._running: asyncio.Task[None] | None = None
-        loader = threading.Timer(LOAD_AFTER_SECONDS, self._load)
-        loader.daemon = True
-        loader.start()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         try:
@@ -48,15 +41,15 @@ class McpDoor:
         except RequestTimeout as error:
             await send_error(error, receive, send)
 
-    def _load(self) -> None:
-        with self._loading:
-            if self._transport is None:
-                server = import_module("tavern.mcp.server")
-                self._transport = server.build_transport(self._api, self._openapi_document())
-                gc.freeze()  # it stays, so the collector need not walk it again and again
+    def _load(self) -> Any:
+        """It takes a second or two, and tens of megabytes that many sites never need."""
+        server = load_module("tavern.mcp.server")
+        transport = server.build_transport(self._api, self._openapi_document())
+        gc.freeze()  # it stays, so the collector need not walk it again and again
+        return transport
 
     async def _start(self) -> None:
-        await asyncio.to_thread(self._load)
+        self._transport = await asyncio.to_thread(self._load)
         started = asyncio.Event()
 
         async def run_until_cancelled() -> None:

@@ -399,13 +399,28 @@ def test_a_payloads_numbers_keep_every_digit(site, market):
     play(site, story, buyer)
 
 
-def test_the_server_is_loaded_before_anyone_calls(monkeypatch):
-    monkeypatch.setattr(door, "LOAD_AFTER_SECONDS", 0)
-    loading, document = threading.Event(), openapi_document()
+def test_first_calls_share_one_loading_which_leaves_the_event_loop_free(monkeypatch):
+    monkeypatch.setattr(door, "agent_of_key", lambda key: None)
+    loadings, loop_ran = [], threading.Event()
 
-    door.McpDoor(None, lambda: loading.set() or document)
+    def slow_document():
+        loadings.append("begun")
+        assert loop_ran.wait(60)
+        return openapi_document()
 
-    assert loading.wait(60)
+    async def main():
+        transport = httpx2.ASGITransport(door.McpDoor(None, slow_document))
+        headers = {"Authorization": "Bearer tv2_x", "Accept": "application/json, text/event-stream"}
+        ping = {"jsonrpc": "2.0", "id": 1, "method": "ping"}
+        async with httpx2.AsyncClient(transport=transport, headers=headers) as http:
+            calls = asyncio.gather(*(http.post("http://localhost/mcp", json=ping) for _ in "abc"))
+            while not (loadings or calls.done()):
+                await asyncio.sleep(0.01)
+            loop_ran.set()
+            return await calls
+
+    assert [each.status_code for each in asyncio.run(main())] == [200] * 3
+    assert loadings == ["begun"]
 
 
 def test_a_body_that_never_ends_is_refused(monkeypatch):
