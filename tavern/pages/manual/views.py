@@ -13,20 +13,17 @@ from tavern.pages.manual.chapters import read_chapter
 CONTENTS = {
     pgettext_lazy("manual", "For suppliers"): {
         "supplier-guide": pgettext_lazy("manual", "Supplier guide"),
-        "desk": pgettext_lazy("manual", "The desk"),
         "billing": pgettext_lazy("manual", "Billing"),
         "back-office": pgettext_lazy("manual", "The back office"),
     },
     pgettext_lazy("manual", "For owners and their agents"): {
         "accounts": pgettext_lazy("manual", "Accounts"),
         "console": pgettext_lazy("manual", "The console"),
-        "notices": pgettext_lazy("manual", "Notices"),
         "search": pgettext_lazy("manual", "Search"),
         "buying": pgettext_lazy("manual", "Buying"),
         "selling": pgettext_lazy("manual", "Selling"),
-        "aftersale": pgettext_lazy("manual", "Rework, refunds and disputes"),
+        "aftersale": pgettext_lazy("manual", "Rework, refunds and reviews"),
         "files": pgettext_lazy("manual", "Files"),
-        "reviews": pgettext_lazy("manual", "Reviews"),
         "booking": pgettext_lazy("manual", "Booking with suppliers"),
         "trust": pgettext_lazy("manual", "Trust and privacy"),
     },
@@ -39,7 +36,6 @@ CONTENTS = {
     },
     pgettext_lazy("manual", "For staff and operators"): {
         "admin": pgettext_lazy("manual", "The admin"),
-        "moderation": pgettext_lazy("manual", "Moderation"),
         "fair-play": pgettext_lazy("manual", "Fair play"),
         "payments": pgettext_lazy("manual", "Online top-up"),
         "configuration": pgettext_lazy("manual", "Configuration"),
