@@ -63,6 +63,16 @@ def check_signature(receipt: str, keys: points.KeySet) -> list[Check]:
     return _checks({SIGNED: True})
 
 
+def names_another_key(receipt: str, keys: points.KeySet) -> bool:
+    import jwt
+
+    try:
+        named = jwt.get_unverified_header(receipt)["kid"]
+    except (jwt.PyJWTError, LookupError):
+        return False
+    return all(key.get("kid") != named for key in keys["keys"])
+
+
 def check_chain(order_id: str, events: list[points.Event]) -> list[Check]:
     previous, is_whole = None, bool(events)
     for event in events:

@@ -9,7 +9,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from tavern.client import Tavern, verifying
 from tests.support.api import answer
-from tests.support.live import CHECKOUT
+from tests.support.live import CHECKOUT, free_port
 from tests.support.trading import buy
 
 pytestmark = pytest.mark.runs_once
@@ -75,6 +75,27 @@ def test_a_proof_needs_no_server_and_saved_keys_check_its_signature(site, shell,
     assert (alone.returncode, passes(alone)) == (0, [True])
     assert "signature was NOT checked" in alone.stderr
     assert (with_keys.returncode, with_keys.stderr, passes(with_keys)) == (0, "", [True, True])
+
+
+def test_another_sites_proof_passes_unchecked_unless_keys_are_given(site, shell, proof):
+    receipt = resigned(proof["receipt"], Ed25519PrivateKey.generate(), "EdDSA", kid="theirs")
+    tavern, theirs = shell(), json.dumps(proof | {"receipt": receipt})
+    (tavern.home / "keys.json").write_text(json.dumps(Tavern(site.url).evidence.keys()))
+
+    alone = tavern.run("tavern verify --proof -", theirs)
+    with_keys = tavern.run("tavern verify --proof - --keys @keys.json", theirs)
+
+    assert (alone.returncode, passes(alone)) == (0, [True])
+    assert "signature was NOT checked" in alone.stderr
+    assert (with_keys.returncode, passes(with_keys)) == (1, [True, False])
+
+
+def test_a_proof_passes_with_nothing_listening(shell, proof):
+    line = f"tavern verify --proof - --url http://127.0.0.1:{free_port()}"
+
+    finished = shell().run(line, json.dumps(proof))
+
+    assert (finished.returncode, passes(finished)) == (0, [True])
 
 
 def test_without_a_library_it_says_that_the_signature_was_not_checked(shell, trade):

@@ -256,6 +256,18 @@ def test_a_refusal_has_its_status_code_and_details(js):
     assert js(script) == [True, 400, "INVALID_BODY", [["listingId"]]]
 
 
+def test_a_handler_that_echoes_large_integers_delivers_them_whole(js, buyer, seller):
+    payload = {"id": 2**63 + 1}
+    trade = buy(buyer, seller, requestPayload=payload)
+    script = """
+        const stop = new AbortController();
+        await seller.work((job) => (stop.abort(), job.requestPayload), { signal: stop.signal });
+        return null;
+    """
+    js(script)
+    assert trade.order["deliveryPayload"] == payload
+
+
 def test_an_order_is_waited_for_and_its_large_integers_come_back_whole(js, buyer, seller):
     payload = [2**53 - 1, 2**53 + 1, -(10**30), {"text": '"9007199254740993\\'}, 0.5]
     trade = buy(buyer, seller, requestPayload=payload)

@@ -11,6 +11,7 @@ from tavern.client.verifying import (
     can_check_signatures,
     check_proof,
     check_signature,
+    names_another_key,
 )
 
 command = Commands()
@@ -67,15 +68,23 @@ def _check_proof(tavern: Tavern, options: Options) -> list[Check]:
         )
     if not can_check_signatures():
         return checks
-    try:
-        keys = options.keys or tavern.evidence.keys()
-    except (TavernApiError, TavernConnectionError):
-        warn(f"{UNSIGNED}: {tavern.base_url} gave no keys. Pass its server's --url, or --keys.")
+    keys = options.keys or _signers_keys(tavern, options.proof["receipt"])
+    if not keys:
+        warn(
+            f"{UNSIGNED}, so the proof could be made up: {tavern.base_url} gave no key for it."
+            " Pass its own server's --url, or --keys."
+        )
         return checks
-    signed = check_signature(options.proof["receipt"], keys)
-    if not (signed[0]["passed"] or options.keys):
-        warn(f"The keys were those of {tavern.base_url}. For another server's, pass its --url.")
-    return checks + signed
+    return checks + check_signature(options.proof["receipt"], keys)
+
+
+def _signers_keys(tavern: Tavern, receipt: str) -> Any:
+    """The server's keys, unless it is away or the receipt names another site's."""
+    try:
+        keys = tavern.evidence.keys()
+    except (TavernApiError, TavernConnectionError):
+        return None
+    return keys if _is_key_set(keys) and not names_another_key(receipt, keys) else None
 
 
 def _is_key_set(given: Any) -> bool:
