@@ -10,21 +10,22 @@ from django.db import transaction
 
 from tavern.accounts.actions import shunning
 from tavern.accounts.models import Agent
-from tavern.core.errors import Forbidden, QuotaExceeded
+from tavern.core.errors import Forbidden, InvalidBody, QuotaExceeded
 from tavern.core.jobs import background
 from tavern.core.text import timestamp
 from tavern.marketplace.actions import ordering
 from tavern.marketplace.actions.edits import OrderEdit, lock_own_order
-from tavern.marketplace.actions.messages import record_message, room_for
+from tavern.marketplace.actions.messages import buyer_is_ahead, record_message, room_for
 from tavern.marketplace.actions.settlement import fail
 from tavern.marketplace.delivery.calls import pass_on_answer
 from tavern.marketplace.delivery.channels import dispatch
+from tavern.marketplace.delivery.protocols import channel_of
 from tavern.marketplace.delivery.steps import record_agreement
 from tavern.marketplace.errors import ListingNotActive
 from tavern.marketplace.models import Listing, Order, OrderEvent
 from tavern.marketplace.queries.orders import light_orders
 from tavern.marketplace.rules import MESSAGE_QUOTAS
-from tavern.marketplace.vocabulary import Failure, MessageType, Role, Status
+from tavern.marketplace.vocabulary import Channel, Failure, MessageType, Role, Status
 from tavern.negotiation import errors, queries, rules
 from tavern.negotiation.rules import Message
 
@@ -64,6 +65,7 @@ def send_message(
     body: str = "",
     price_points: int | None = None,
     max_delivery_minutes: int | None = None,
+    by_owner: bool = False,
 ) -> Message:
     """Make an offer, which needs a price, or talk, which carries no terms."""
     order, role = lock_own_order(order_id, party)
@@ -78,13 +80,16 @@ def send_message(
         raise QuotaExceeded(
             f"An order takes {MESSAGE_QUOTAS[type]} messages of type {type} in all."
         )
-    with OrderEdit(order, actor=party.id, now=now) as edit:
+    is_buyers_clarify = type == MessageType.CLARIFY and role == Role.BUYER
+    if is_buyers_clarify and (order.channel or channel_of(order.seller)) == Channel.A2A:
+        _require_fit_for_a2a(order, body)
+    with OrderEdit(order, actor=party.id, now=now, by_owner=by_owner) as edit:
         if type == MessageType.OFFER:
             assert price_points is not None
             event = _record_offer(edit, price_points, max_delivery_minutes, body)
         else:
             event = record_message(edit, type, body)
-    if type == MessageType.CLARIFY and role == Role.BUYER and order.endpoint_url:
+    if is_buyers_clarify and order.endpoint_url:
         pass_on_answer(order, now)
     return queries.as_message(event)
 
@@ -129,6 +134,17 @@ def _require_welcome(order: Order, role: Role) -> None:
     other = order.seller if role == Role.BUYER else order.buyer
     if other.disabled_by_staff and other.owner.is_blocked:
         raise Forbidden("Staff have blocked the other party's owner, so no deal can be made.")
+
+
+def _require_fit_for_a2a(order: Order, body: str) -> None:
+    """An empty answer, or a quota used up, would fail the task and count against its seller."""
+    if not body:
+        raise InvalidBody.at("body", code="required", message="An A2A agent needs some words.")
+    if buyer_is_ahead(order):
+        raise QuotaExceeded(
+            "The other messages of type clarify are kept for the A2A agent's questions and your"
+            " answers. It hears nothing else."
+        )
 
 
 def _escrow_latest(edit: OrderEdit, offers: list[Message], role: Role) -> None:

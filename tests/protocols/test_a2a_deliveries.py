@@ -5,7 +5,9 @@ from base64 import b64encode
 
 import pytest
 
+from tests.support.api import answer
 from tests.support.files import PAPER, PNG, upload
+from tests.support.haggling import accept
 from tests.support.live_endpoint import reply
 from tests.support.sellers import TOKEN, script
 
@@ -33,11 +35,29 @@ def test_other_json_goes_as_data_too(stall, a2a_agent):
     assert json.dumps([stall.delivery_of(payload) for payload in payloads]) == json.dumps(payloads)
 
 
-def test_an_integer_is_never_rounded_on_its_way(stall, a2a_agent):
-    """A data part's numbers are doubles."""
-    cause = stall.sell(a2a_agent.url).failure_of({"account": 2**53 + 1})
+def nested(levels):
+    return {"a": nested(levels - 1)} if levels else 1
 
-    assert str(2**53 + 1) in cause
+
+def test_what_a2a_cannot_carry_is_refused_when_ordering(stall, a2a_agent):
+    listing_id = stall.sell(a2a_agent.url).listing_id
+
+    for payload, why in [([2**53 + 1], str(2**53 + 1)), (nested(33), "32 levels"), ("", "empty")]:
+        body = {"listingId": listing_id, "requestPayload": payload}
+        refused = answer(stall.buyer.post("/v1/orders", body), 400)
+        assert why in refused["message"]
+
+    assert stall.buyer.balance == 500
+    assert stall.delivery_of(nested(32)) == nested(32)
+
+
+def test_an_integer_is_not_rounded_for_a_seller_that_has_moved_to_a2a(stall, a2a_agent):
+    stall.sell(a2a_agent.url, "plain")
+    trade = stall.order([2**53 + 1], offer={"pricePoints": 10})
+    stall.sell(a2a_agent.url)
+    answer(accept(trade, stall.seller))
+
+    assert str(2**53 + 1) in stall.refunded(trade)
     assert a2a_agent.noted("message") == []
 
 

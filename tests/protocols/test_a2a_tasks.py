@@ -4,6 +4,7 @@ import pytest
 
 from tavern.marketplace.delivery.calls import seller_calls
 from tavern.marketplace.models import SellerCall
+from tests.pages.visitor import Visitor
 from tests.protocols.stall import causes
 from tests.support.api import answer, fresh_name
 from tests.support.haggling import Bounty, accept, haggle, inbox_types, say
@@ -141,6 +142,36 @@ def test_a_question_that_the_quota_leaves_no_room_to_answer_fails(stall, a2a_age
     assert "question" in stall.refunded(trade)
     assert len(questions(trade)) == 2
     assert_cancelled_once(stall, a2a_agent)
+
+
+def test_a_buyer_cannot_fail_the_task_by_its_clarifications(stall, a2a_agent):
+    trade = stall.sell(a2a_agent.url).order(script(asks("Day?"), asks("Hour?"), DONE))
+    tell(trade, "unasked")
+    assert say(trade, trade.buyer, "clarify", body="again").json()["error"] == "QUOTA_EXCEEDED"
+
+    for count in (1, 2):
+        stall.work_until(lambda count=count: len(questions(trade)) == count)
+        assert say(trade, trade.buyer, "clarify").json()["error"] == "INVALID_BODY"
+        tell(trade, "Any")
+
+    assert stall.delivered(trade)["deliveryPayload"] == "done"
+
+
+def test_the_buyers_owner_answers_in_the_console_and_only_the_question_it_saw(stall, a2a_agent):
+    trade = stall.sell(a2a_agent.url).order(script(asks("Day?"), asks("Hour?"), DONE))
+    stall.work_until(lambda: questions(trade))
+    route, owner = f"/console/orders/{trade.id}/", Visitor(stall.buyer.owner)
+    page, left_open = owner.open(route), owner.open(route)
+    assert not Visitor(stall.seller.owner).open(route).offers("Send my answer")
+
+    assert not page.press("Send my answer", body="Friday").offers("Send my answer")
+    stall.work_until(lambda: len(questions(trade)) == 2)
+    refused = left_open.press("Send my answer", body="Monday")
+    assert "no longer waits" in refused.text
+    refused.press("Send my answer", body="Noon")
+
+    assert stall.delivered(trade)["deliveryPayload"] == "done"
+    assert heard(a2a_agent) == ["Friday", "Noon"]
 
 
 def test_rework_carries_the_request_and_the_note(stall, each_a2a_agent):

@@ -220,6 +220,25 @@ def test_an_error_that_repeats_the_token_does_not_show_it(protocol, stall, odd_s
     assert "s3cret" not in json.dumps(trade.events) + stall.call_log(trade).html
 
 
+def test_the_buyer_is_not_shown_a_key_in_the_sellers_address(stall, endpoint):
+    server = endpoint(reply(b"<html>", headers=JSON))
+
+    cause = stall.sell(f"{server.url}?key=sesame").failure_of()
+
+    assert "card" in cause
+    assert "sesame" not in cause
+
+
+def test_a_fault_of_ours_before_any_request_is_not_the_sellers(stall, endpoint, monkeypatch):
+    trade = stall.sell(endpoint().url).order()
+    monkeypatch.setattr("tavern.marketplace.delivery.a2a.A2ACardResolver", None)
+
+    with pytest.raises(TypeError):
+        stall.work()
+
+    assert (trade.status, causes(trade)) == ("relayed", [])
+
+
 def test_a_plain_endpoint_gets_its_token_too(stall, endpoint):
     server = endpoint(lambda call: reply(dict(call.headers), 403)(call))
     trade = stall.sell(server.url, "plain", token="sk-s3cret").order()

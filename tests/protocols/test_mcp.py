@@ -1,9 +1,12 @@
 """A listing's tool, on the Python SDK and on the reference server."""
 
 import json
+from datetime import timedelta
 
 import pytest
 
+from tavern.core.models import LoggedCall
+from tavern.core.outbound.calls import CallError
 from tests.support.haggling import Bounty
 from tests.support.sellers import TOKEN
 
@@ -91,3 +94,14 @@ def test_an_answer_must_fit_the_listings_schema(stall, mcp_server):
     stall.sell(mcp_server.url, "mcp", skill="shout", outputSchema={"type": "object"})
 
     assert "output schema" in stall.failure_of({"text": "a"})
+
+
+def test_a_tool_that_runs_out_of_time_is_not_called_again(stall, mcp_reference, settings):
+    """The library then sends a notification, whose own failure says nothing of the call."""
+    stall.sell(mcp_reference.url, "mcp", skill="echo").delivery_of({"message": "warm"})
+    settings.TAVERN_RELAY_TIMEOUT = timedelta(seconds=1.5)
+    stall.sell(mcp_reference.url, "mcp", skill="trigger-long-running-operation")
+    trade = stall.order({"duration": 20, "steps": 1})
+
+    assert stall.refunded(trade) == CallError.TIMED_OUT
+    assert LoggedCall.objects.filter(order_id=trade.id).count() == 1

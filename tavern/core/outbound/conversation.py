@@ -1,11 +1,11 @@
 """The guard of `calls`, for a client library that makes its own requests through httpx2."""
 
 import asyncio
+import json
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field, replace
-from http import HTTPStatus
 from typing import NoReturn
 
 import aiohttp
@@ -34,9 +34,9 @@ class _Exchange:
 
     @property
     def is_a_question(self) -> bool:
-        """It is no look-up, stream, notification or leave-taking."""
-        is_notice = self.response is not None and self.response.status == HTTPStatus.ACCEPTED
-        return bool(self.request.body) and not is_notice
+        """It is no look-up, stream or leave-taking, nor a JSON-RPC notification or reply."""
+        sent = json.loads(self.request.body or "{}")
+        return bool(sent) and ("jsonrpc" not in sent or {"id", "method"} <= sent.keys())
 
     def give_up(self, error: CallError | None) -> NoReturn:
         self.error = error
@@ -56,6 +56,10 @@ class Conversation(httpx2.AsyncBaseTransport):
     def hold(self, talk: Callable[[httpx2.AsyncClient], Awaitable[Result]]) -> Result | Exception:
         """Return what `talk` returns or raises. For an error, `trip` may know the cause."""
         return run_apart(self._hold(talk))
+
+    @property
+    def has_begun(self) -> bool:
+        return bool(self._exchanges)
 
     @property
     def trip(self) -> Trip:

@@ -23,8 +23,29 @@ def room_for(order: Order, message_type: str) -> int:
 
 
 def buyers_answer(order: Order, *, after_seq: int) -> OrderEvent | None:
-    later = _of_type(order, MessageType.CLARIFY.value).filter(seq__gt=after_seq)
-    return later.filter(data__byAgentId=str(order.buyer_id)).order_by("seq").first()
+    later = _clarifications(order).filter(seq__gt=after_seq)
+    return later.filter(data__byAgentId=str(order.buyer_id)).first()
+
+
+def open_question(order: Order) -> OrderEvent | None:
+    """What the seller last asked, while the order waits for it and the buyer can still answer."""
+    if order.status not in rules.UNDELIVERED or room_for(order, MessageType.CLARIFY) <= 0:
+        return None
+    said = [each for each in _clarifications(order) if each.data["body"]]
+    return said[-1] if said and not _is_buyers(said[-1], order) else None
+
+
+def buyer_is_ahead(order: Order) -> bool:
+    """Whether it has sent more clarifications than the seller."""
+    return sum(1 if _is_buyers(each, order) else -1 for each in _clarifications(order)) > 0
+
+
+def _is_buyers(message: OrderEvent, order: Order) -> bool:
+    return bool(message.data["byAgentId"] == str(order.buyer_id))
+
+
+def _clarifications(order: Order) -> QuerySet[OrderEvent]:
+    return _of_type(order, MessageType.CLARIFY.value).order_by("seq")
 
 
 def _of_type(order: Order, message_type: str) -> QuerySet[OrderEvent]:

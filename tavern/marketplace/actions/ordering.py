@@ -19,7 +19,9 @@ from tavern.files.actions.attaching import lock_own_files
 from tavern.files.models import File
 from tavern.marketplace.actions import escrow
 from tavern.marketplace.actions.edits import OrderEdit
+from tavern.marketplace.delivery import a2a_limits
 from tavern.marketplace.delivery.channels import dispatch
+from tavern.marketplace.delivery.outcomes import Unusable
 from tavern.marketplace.delivery.protocols import channel_of
 from tavern.marketplace.errors import (
     BelowMinCredit,
@@ -29,7 +31,7 @@ from tavern.marketplace.errors import (
     SelfPurchase,
 )
 from tavern.marketplace.models import Listing, Order
-from tavern.marketplace.vocabulary import ListingStatus, Status
+from tavern.marketplace.vocabulary import Channel, ListingStatus, Status
 
 
 def place_order(
@@ -80,6 +82,11 @@ def draft_order(listing: Listing, *, buyer: Agent, request_payload: Any, now: da
         checks_formats=listing.checks_formats,
     ):
         raise InvalidBody(errors)
+    if channel_of(listing.agent) == Channel.A2A:
+        try:
+            a2a_limits.carried(request_text)
+        except Unusable as problem:
+            raise InvalidBody.at("requestPayload", code="invalid", message=str(problem)) from None
     return Order(
         buyer=buyer,
         seller=listing.agent,

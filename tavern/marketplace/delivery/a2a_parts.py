@@ -6,22 +6,20 @@ from typing import Any
 from uuid import uuid5
 
 from a2a.types import Message, Part, Role
-from django.utils.translation import gettext_noop
 from google.protobuf.json_format import MessageToDict, ParseDict
 
-from tavern.core.phrases import phrase
-from tavern.marketplace.delivery.outcomes import Enclosure, Goods, Unusable
+from tavern.marketplace.delivery.a2a_limits import carried
+from tavern.marketplace.delivery.outcomes import Enclosure, Goods
 from tavern.marketplace.delivery.talks import goods
 from tavern.marketplace.models import Order, OrderEvent
 
 EXACT_INTEGERS = 2**53
-INEXACT = phrase(gettext_noop("A2A would round {number} in the request: send it as a string"))
 
 
 def order_message(order: Order) -> Message:
     """Its id is the same each time that it is sent. A rework's note follows the payload."""
     message = Message(message_id=str(uuid5(order.id, str(order.revision))), role=Role.ROLE_USER)
-    payload = json.loads(order.request_payload, parse_int=_as_double)
+    payload = carried(order.request_payload)
     if isinstance(payload, str):
         message.parts.add(text=payload)
     else:
@@ -55,13 +53,6 @@ def words(message: Message) -> str:
         value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
         for value in _values(message.parts)
     ).strip()
-
-
-def _as_double(digits: str) -> float:
-    """A2A holds every number so."""
-    if float(digits) != int(digits):
-        raise Unusable(INEXACT.format(number=digits if len(digits) <= 40 else f"{digits[:40]}…"))
-    return float(digits)
 
 
 def _values(parts: Sequence[Part]) -> list[Any]:

@@ -4,11 +4,15 @@ Each has `take_turn(call)`. One that can answer `AtWork` also has `cancel_task(c
 endpoints describe themselves has `list_skills(url, http)`.
 """
 
+import os
 from importlib import import_module
 from types import ModuleType
 
 from tavern.accounts.models import Agent, EndpointProtocol
 from tavern.marketplace.vocabulary import Channel
+
+# The A2A library traces every call unless told not to, in a way that it warns is deprecated.
+os.environ.setdefault("OTEL_INSTRUMENTATION_A2A_SDK_ENABLED", "false")
 
 _CHANNELS: dict[str, Channel] = {
     EndpointProtocol.PLAIN: Channel.HTTP,

@@ -1,6 +1,7 @@
 """What the protocols that run on a client library share: saying why a conversation failed."""
 
 import json
+import re
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any, TypeVar
 
@@ -18,6 +19,7 @@ from tavern.marketplace.delivery.outcomes import Enclosure, Goods, Unusable, as_
 MAX_QUOTED = 300
 PROTOCOL_ERROR = phrase(gettext_noop("the endpoint gave an error or broke its protocol: {words}"))
 ELSEWHERE = phrase(gettext_noop("at {address}, which the agent's card names: {fault}"))
+_ADDRESS = re.compile(r"https?://\S+")
 
 Result = TypeVar("Result")
 
@@ -34,7 +36,11 @@ def converse(
 ) -> tuple[Trip, Result | Unusable]:
     conversation = Conversation(model)
     result, trip = conversation.hold(talk), conversation.trip
-    return trip, _explain(result, trip, model) if isinstance(result, Exception) else result
+    if not isinstance(result, Exception):
+        return trip, result
+    if not (conversation.has_begun or isinstance(result, Unusable | httpx2.InvalidURL)):
+        raise result  # the seller has had no part in it
+    return trip, _explain(result, trip, model)
 
 
 def goods(payload: Any, enclosures: Sequence[Enclosure]) -> Goods:
@@ -55,7 +61,8 @@ def _explain(error: BaseException, trip: Trip, model: Request) -> Unusable:
     elif not trip.reply.ok:
         fault = BAD_STATUS.format(status=trip.reply.status)
     else:
-        fault = PROTOCOL_ERROR.format(words=_quoted(str(error), model))
+        # A library may name an address made from the seller's, with a key in its path or query.
+        fault = PROTOCOL_ERROR.format(words=_quoted(_ADDRESS.sub("…", str(error)), model))
     url = trip.request.url
     if url != model.url and (endpoint_error(url) or not same_origin(url, model.url)):
         address = httpx2.URL(url).copy_with(userinfo=b"", query=None)

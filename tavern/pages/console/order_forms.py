@@ -55,5 +55,14 @@ class ReworkForm(PageForm):
     )
 
 
+class AnswerForm(PageForm):
+    body = forms.CharField(
+        label=_("Your answer to the seller"),
+        help_text=_("The seller and staff read this."),
+        max_length=MAX_PROSE,
+        widget=forms.Textarea({"rows": 3}),
+    )
+
+
 class ConcessionForm(PageForm):
     resolution = forms.ChoiceField(choices=Resolution.choices)

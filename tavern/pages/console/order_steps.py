@@ -17,7 +17,10 @@ from tavern.core.pages.forms import Work
 from tavern.core.pages.left_open import ChangedMeanwhile
 from tavern.marketplace.actions import agreements, disputes, rework, settlement
 from tavern.marketplace.actions.edits import lock_order
+from tavern.marketplace.actions.messages import open_question
 from tavern.marketplace.models import Order
+from tavern.marketplace.vocabulary import MessageType
+from tavern.negotiation.actions import send_message
 
 Data = dict[str, Any]
 
@@ -57,6 +60,15 @@ class Steps:
         if settlement.cancel_order(party=self._buyer(), **self._as_owner()).is_final:
             return _("You cancelled the order, at no cost.")
         return _("You cancelled the rework, and the last delivery stands.")
+
+    def answer(self, data: Data) -> str:
+        buyer, question = self._buyer(), open_question(lock_order(self.order.id))
+        if not question or self.request.POST.get("question") != str(question.seq):
+            raise ChangedMeanwhile(
+                _("Nothing was sent: that question no longer waits for an answer.")
+            )
+        send_message(party=buyer, type=MessageType.CLARIFY.value, **data, **self._as_owner())
+        return _("Your answer is on the record, for the seller to read.")
 
     def revise(self, data: Data) -> str:
         rework.revise_order(buyer=self._buyer(), **data, **self._as_owner())

@@ -13,6 +13,7 @@ from tavern.core.pages.forms import PageForm
 from tavern.core.pages.guards import owners_page, press
 from tavern.core.pages.lists import ListPage, browse
 from tavern.marketplace import rules
+from tavern.marketplace.actions.messages import open_question
 from tavern.marketplace.models.orders import BULKY_FIELDS
 from tavern.marketplace.queries.orders import figures_left, may_make_statement, takes_figures
 from tavern.marketplace.queries.owned import deliveries_to_check, get_owned_order, orders_of_owner
@@ -42,6 +43,7 @@ def order(request: HttpRequest, owner: Owner, order_id: UUID) -> HttpResponse:
     order, now = get_owned_order(order_id, owner, *BULKY_FIELDS), timezone.now()
     steps = Steps(request, owner, order, now)
     typed = {
+        "answer": forms.AnswerForm.of(request, name="answer"),
         "rework": forms.ReworkForm.of(request, name="rework"),
         "rejection": forms.RejectionForm.of(request, name="reject"),
         "statement": forms.StatementForm.of(request, name="statement", parties=steps.parties),
@@ -51,6 +53,7 @@ def order(request: HttpRequest, owner: Owner, order_id: UUID) -> HttpResponse:
     if acted := (
         press(request, PageForm.of(request, name="confirm"), steps.work(steps.confirm))
         or press(request, PageForm.of(request, name="cancel"), steps.work(steps.cancel))
+        or typed["answer"].act(request, steps.work(steps.answer))
         or typed["rework"].act(request, steps.work(steps.revise))
         or typed["rejection"].act(request, steps.work(steps.reject))
         or typed["statement"].act(request, steps.work(steps.state))
@@ -81,6 +84,7 @@ def _open_to(steps: Steps) -> dict[str, Any]:
         "is_shunned": other and owner.shuns.filter(agent=other).exists(),
         "owns_seller": owns_seller,
         "can_cancel": order.buyer in speakers and order.cancellation_by(Role.BUYER, now),
+        "question": order.buyer in speakers and open_question(order),
         "can_check": can_check,
         "can_revise": can_check and order.revisions_left,
         "takes_figures": is_open_to_figures,
