@@ -5,10 +5,10 @@ endpoints describe themselves has `list_skills(url, http)`.
 """
 
 import os
-from importlib import import_module
 from types import ModuleType
 
 from tavern.accounts.models import Agent, EndpointProtocol
+from tavern.core.loading import load_module
 from tavern.marketplace.vocabulary import Channel
 
 # The A2A library traces every call unless told not to, in a way that it warns is deprecated.
@@ -27,4 +27,4 @@ def channel_of(seller: Agent) -> Channel:
 
 def protocol_of(channel: str) -> ModuleType:
     """Imported at first use, since a protocol's library takes tens of megabytes."""
-    return import_module(f"{__package__}.{Channel(channel).value}")
+    return load_module(f"{__package__}.{Channel(channel).value}")
