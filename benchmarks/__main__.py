@@ -11,6 +11,7 @@ PARTS = {
     "order_overheads": "overheads",
     "mcp_tokens": "tokens",
     "postings": "postings",
+    "capacity": "capacity",
     "polls": "waiting",
     "desks": "desks",
     "wake_ups": "waiting",

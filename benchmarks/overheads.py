@@ -50,12 +50,12 @@ class Bookers:
         self.keys = [relay.new_buyer().token for _ in range(CLIENTS)]
 
     def ms(self, action_id: str) -> float:
-        return 1000 / per_second(self.site.url, partial(self._book, action_id))
+        return 1000 / per_second(self.site.url, partial(self.book, action_id))
 
     def has_logged(self) -> bool:
         return bool(self.shop.read("calls", limit=1)["calls"])
 
-    async def _book(self, action_id: str, http: Http, number: int) -> None:
+    async def book(self, action_id: str, http: Http, number: int) -> None:
         wanted = {"supplier_id": self.shop.id, "action": action_id, "input": {"price_cents": 100}}
         order = await http("POST", f"{ROOT}/orders", self.keys[number], wanted)
         while order["status"] == "sent":

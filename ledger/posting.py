@@ -1,7 +1,7 @@
 """The only way to move points or fen."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -43,6 +43,13 @@ class Transfer:
             raise ValueError("A transfer needs two accounts.")
 
 
+class _Leg(NamedTuple):
+    account_id: UUID
+    delta: int
+    still_to_come: int  # what the posting's later legs add to this account
+    reason: str
+
+
 def open_account(*, unit: Unit, name: str, floor: int | None) -> Account:
     return Account.objects.create(unit=unit, name=name, balance=0, floor=floor)
 
@@ -63,8 +70,8 @@ def post(
     cannot deadlock. Any exception dooms the caller's whole transaction, on purpose: the change
     of state that asked for the money must not commit without it.
     """
-    legs = [
-        (account_id, delta, transfer.reason)
+    moves = [
+        (account_id, delta, str(transfer.reason))
         for transfer in transfers
         if transfer.amount
         for account_id, delta in (
@@ -72,54 +79,80 @@ def post(
             (transfer.target, transfer.amount),
         )
     ]
-    net = Counter[UUID]()
-    for account_id, delta, _ in legs:
+    if not moves:
+        return
+    legs, net = list[_Leg](), Counter[UUID]()
+    for account_id, delta, reason in reversed(moves):
+        legs.insert(0, _Leg(account_id, delta, net[account_id], reason))
         net[account_id] += delta
 
+    parties = {}
+    for account_id, delta in sorted(net.items()):
+        if account_id not in PLATFORM_ACCOUNTS:
+            parties[account_id] = delta
+        elif PLATFORM_ACCOUNTS[account_id].unit != unit:
+            raise ValueError(f"Account {account_id} does not hold {unit}.")
+
     shared = (key, subject.type, subject.id.hex, note, connection.ops.adapt_datetimefield_value(at))
-    with connection.cursor() as cursor:
-        running = {}
-        for account_id, delta in sorted(net.items()):
-            if account_id not in PLATFORM_ACCOUNTS:
-                running[account_id] = _move(cursor, account_id, delta, unit) - delta
-            elif PLATFORM_ACCOUNTS[account_id].unit != unit:
-                raise ValueError(f"Account {account_id} does not hold {unit}.")
-
-        rows = []
-        for leg, (account_id, delta, reason) in enumerate(legs):
-            if account_id in running:
-                running[account_id] += delta
-            after = running.get(account_id)
-            rows.append((uuid4().hex, leg, account_id.hex, delta, after, str(reason), *shared))
-        try:
-            _insert(cursor, rows)
-        except IntegrityError as error:
-            raise AlreadyPosted(key) from error
-
-
-def _insert(cursor: CursorWrapper, rows: Sequence[tuple[Any, ...]]) -> None:
-    """One statement, written out: `bulk_create` takes longer to compose it than it takes to run."""
-    if not rows:
+    write = _write_in_one_call if connection.vendor == "postgresql" else _write_step_by_step
+    try:
+        with connection.cursor() as cursor:
+            refused_id = write(cursor, parties, unit, legs, shared)
+    except IntegrityError as error:
+        raise AlreadyPosted(key) from error
+    if refused_id is None:
         return
-    placeholders = f"({', '.join(['%s'] * len(rows[0]))})"
-    cursor.execute(
+    if Account.objects.filter(id=refused_id, unit=unit).exists():
+        raise InsufficientFunds(refused_id)
+    raise ValueError(f"Account {refused_id} does not hold {unit}.")
+
+
+def _write_step_by_step(
+    cursor: CursorWrapper,
+    parties: Mapping[UUID, int],
+    unit: Unit,
+    legs: Sequence[_Leg],
+    shared: tuple[Any, ...],
+) -> UUID | None:
+    """Move each party's balance in turn, then add the entries. Return a party that cannot move."""
+    balances = {}
+    for account_id, delta in parties.items():
+        cursor.execute(
+            "UPDATE ledger_account SET balance = balance + %(delta)s"
+            " WHERE id = %(id)s AND unit = %(unit)s"
+            " AND (floor IS NULL OR balance + %(delta)s >= floor) RETURNING balance",
+            {"delta": delta, "id": account_id.hex, "unit": unit.value},
+        )
+        if not (moved := cursor.fetchone()):
+            return account_id
+        balances[account_id] = moved[0]
+
+    rows = []
+    for number, (account_id, delta, still_to_come, reason) in enumerate(legs):
+        after = balances[account_id] - still_to_come if account_id in balances else None
+        rows.append((uuid4().hex, number, account_id.hex, delta, after, reason, *shared))
+    cursor.executemany(
         "INSERT INTO ledger_entry (id, leg, account_id, delta, balance_after, reason,"
         " key, subject_type, subject_id, note, created_at)"
-        f" VALUES {', '.join([placeholders] * len(rows))}",
-        [value for row in rows for value in row],
+        " VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s)",
+        rows,
     )
+    return None
 
 
-def _move(cursor: CursorWrapper, account_id: UUID, delta: int, unit: Unit) -> int:
-    """Lock, test and change a balance in one statement, and return the new balance."""
+def _write_in_one_call(
+    cursor: CursorWrapper,
+    parties: Mapping[UUID, int],
+    unit: Unit,
+    legs: Sequence[_Leg],
+    shared: tuple[Any, ...],
+) -> UUID | None:
+    """The same steps, by the function that migration 0004 gives PostgreSQL."""
+    columns = map(list, zip(*legs, strict=True))
     cursor.execute(
-        "UPDATE ledger_account SET balance = balance + %(delta)s"
-        " WHERE id = %(id)s AND unit = %(unit)s"
-        " AND (floor IS NULL OR balance + %(delta)s >= floor) RETURNING balance",
-        {"delta": delta, "id": account_id.hex, "unit": unit.value},
+        "SELECT ledger_post(%s, %s::bigint[], %s,"
+        " %s, %s::bigint[], %s::bigint[], %s, %s, %s, %s, %s, %s)",
+        [list(parties), list(parties.values()), unit.value, *columns, *shared],
     )
-    if row := cursor.fetchone():
-        return int(row[0])
-    if Account.objects.filter(id=account_id, unit=unit).exists():
-        raise InsufficientFunds(account_id)
-    raise ValueError(f"Account {account_id} does not hold {unit}.")
+    refused_id: UUID | None = cursor.fetchone()[0]
+    return refused_id

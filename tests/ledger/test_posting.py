@@ -92,6 +92,38 @@ def test_a_transfer_takes_only_a_whole_amount(amount):
         Transfer(uuid4(), uuid4(), amount, "test")
 
 
+def test_each_entry_has_the_balance_as_of_its_own_leg():
+    first, second = account(100), account()
+
+    entries = move((first, second, 30), (second, POINTS_FEES.id, 5), (second, first, 25))
+
+    assert [(each.leg, each.delta, each.balance_after) for each in entries] == [
+        (0, -30, 70),
+        (1, 30, 30),
+        (2, -5, 25),
+        (3, 5, None),
+        (4, -25, 0),
+        (5, 25, 95),
+    ]
+    assert entries == sorted(entries, key=lambda each: each.seq)
+
+
+def test_the_platform_can_post_among_its_own_accounts():
+    entries = move((POINTS_MINT.id, POINTS_FEES.id, 7))
+
+    assert [(each.delta, each.balance_after) for each in entries] == [(-7, None), (7, None)]
+
+
+def test_a_refusal_names_the_account_and_leaves_the_outer_transaction_usable():
+    low, high = sorted([account(100), account(100)])
+
+    with pytest.raises(InsufficientFunds, match=str(high)):
+        move((high, low, 101), key="refused")
+    move((high, low, 100), key="refused")
+
+    assert balances(low, high) == [200, 0]
+
+
 def test_a_transfer_of_nothing_writes_no_entry():
     payer, payee = account(100), account()
 
