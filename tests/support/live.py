@@ -35,10 +35,13 @@ PATIENCE_SECONDS = 180  # only a failing test waits this long
 def wait_until(look, what="the condition"):
     """Return the first true value of `look()`."""
     deadline = time.monotonic() + PATIENCE_SECONDS
-    while not (found := look()):
+    while True:
+        started = time.monotonic()
+        if found := look():
+            return found
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(0.05)
-    return found
+        # A slow look is a request to a busy server, and takes its time from the awaited work.
+        time.sleep(min(max(0.05, 10 * (time.monotonic() - started)), 1))
 
 
 def order_when(trade, *statuses):
