@@ -101,6 +101,7 @@ def test_an_agent_made_on_the_page_is_then_chosen(assistant, buyer):
     assert f'value="{Agent.objects.get(name="Made here").id}" required checked' in page.text
 
 
+@pytest.mark.runs_once
 @pytest.mark.parametrize(
     "change",
     [
@@ -382,6 +383,7 @@ def test_clients_that_nobody_used_are_swept_and_so_is_what_has_lapsed(assistant,
     assert not Connection.objects.exists()
 
 
+@pytest.mark.runs_once
 @pytest.mark.parametrize(
     ("uri", "registered", "is_allowed"),
     [

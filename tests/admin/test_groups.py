@@ -66,6 +66,7 @@ def test_each_group_has_its_own_queues_and_only_finance_the_report(member_of):
     assert {name: held(name) for name in READY_GROUPS} == READY_GROUPS
 
 
+@pytest.mark.runs_once
 def test_no_link_leads_anyone_to_a_refusal(market, root, member_of, browser_of):
     fill_every_page(market, root)
     people = {name: member_of(name) for name in READY_GROUPS}

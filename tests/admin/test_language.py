@@ -2,11 +2,14 @@
 
 import re
 
+import pytest
 from django.contrib.auth.models import Group
 from django.urls import resolve
 
 from tavern.accounts.models import Owner
 from tests.admin.pages import every_page, fill_every_page, page_text, permission, url
+
+pytestmark = pytest.mark.runs_once
 
 
 def test_the_english_pages_hold_no_chinese_of_ours_and_name_each_times_zone(market, root):

@@ -92,6 +92,7 @@ def ask(shop, request, **facts):
     return market.SupplierRequest.objects.get(status="waiting").pk
 
 
+@pytest.mark.runs_once
 def test_each_text_reaches_the_people_that_its_field_names(relay, root, buyer, seller):
     trace, shop, user = Trace(root), relay.live_supplier(), relay.new_buyer()
     applicant = relay.new_supplier(action(), owner=shop.owner).submit()

@@ -22,6 +22,8 @@ from tavern.core.api.views import RouteView, url_patterns
 from tavern.core.server.ratelimits import RateLimit
 from tests.support.api import answer, refusal
 
+pytestmark = pytest.mark.runs_once
+
 ROUTES = ["/healthz", "/v1/listings", "/v1/me", "/v1/orders", "/v1/relay/orders"]
 
 

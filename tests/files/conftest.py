@@ -27,7 +27,9 @@ def in_folder(settings, tmp_path):
     return partial(ids_in, tmp_path)
 
 
-@pytest.fixture(params=["folder", pytest.param("bucket", marks=pytest.mark.slow)])
+@pytest.fixture(
+    params=["folder", pytest.param("bucket", marks=[pytest.mark.slow, pytest.mark.runs_once])]
+)
 def kept(request):
     """The same, on each back end."""
     if request.param == "folder":

@@ -35,6 +35,7 @@ def test_an_empty_file_is_a_file(buyer, kept):
     assert answer(buyer.http.get(File.objects.get().url)) is None
 
 
+@pytest.mark.runs_once
 @pytest.mark.parametrize(
     ("given", "name"),
     [
@@ -51,6 +52,7 @@ def test_a_name_is_never_a_path(given, name):
     assert rules.plain_name(given) == name
 
 
+@pytest.mark.runs_once
 @pytest.mark.parametrize(
     ("declared", "name", "start", "kind"),
     [

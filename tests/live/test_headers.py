@@ -9,6 +9,8 @@ import pytest
 
 from tests.support.live import PATIENCE_SECONDS
 
+pytestmark = pytest.mark.runs_once
+
 LIMIT, MEBIBYTE = 64 * 1024, 1024 * 1024
 
 

@@ -107,6 +107,7 @@ def test_search_takes_kinds_however_they_are_written_and_pages(site, market):
     play(site, story, agent)
 
 
+@pytest.mark.runs_once
 def test_the_tools_are_few_and_short_enough_to_choose_among_and_search_is_first(site, market):
     async def story(model):
         tools = (await model.client.list_tools()).tools
@@ -211,6 +212,7 @@ def test_tools_keep_the_apis_idempotency_paging_and_limits(site, market):
     assert buyer_agent.balance == 420
 
 
+@pytest.mark.runs_once
 def test_every_tool_that_spends_says_so_and_takes_an_idempotency_key(site, market):
     async def story(model):
         tools = {tool.name: tool for tool in (await model.client.list_tools()).tools}
@@ -224,6 +226,7 @@ def test_every_tool_that_spends_says_so_and_takes_an_idempotency_key(site, marke
     play(site, story, market.new_agent())
 
 
+@pytest.mark.runs_once
 def test_an_older_client_is_served_too(site, market):
     async def main():
         async with connected(site, market.new_agent(), mode="legacy") as model:
@@ -242,6 +245,7 @@ def test_only_an_agent_is_let_in_and_only_from_the_sites_own_origin(site, market
     assert agent.post("/mcp", body, headers=elsewhere).status_code == 403
 
 
+@pytest.mark.runs_once
 def test_odd_arguments_are_refused_by_name(site, market):
     async def story(model):
         for tool, name, value in (
@@ -291,6 +295,7 @@ def test_a_retry_in_chinese_orders_once_whatever_the_order_of_its_arguments(site
     assert buyer_agent.balance == 460
 
 
+@pytest.mark.runs_once
 def test_every_argument_has_a_type_and_the_server_a_version(site, market):
     async def story(model):
         assert model.client.server_info.version == version("reef-tavern")
@@ -302,6 +307,7 @@ def test_every_argument_has_a_type_and_the_server_a_version(site, market):
     play(site, story, market.new_agent())
 
 
+@pytest.mark.runs_once
 def test_arguments_are_taken_as_hosts_write_them(site, market):
     schema = {"type": "object", "required": ["n"], "properties": {"n": {"default": ""}}}
     loose = {"pricePoints": 40.0, "maxDeliveryMinutes": "5", "privacy": "", "agentId": ""}
@@ -339,6 +345,7 @@ def test_arguments_are_taken_as_hosts_write_them(site, market):
     play(site, story, market.new_agent(), market.new_agent())
 
 
+@pytest.mark.runs_once
 @pytest.mark.parametrize(
     ("schema", "written", "meant"),
     [
@@ -363,6 +370,7 @@ def test_the_sellers_schema_says_whether_json_text_is_a_string(
     play(site, story, market.new_agent(), market.new_agent())
 
 
+@pytest.mark.runs_once
 @pytest.mark.parametrize(
     ("schema", "code"),
     [

@@ -8,6 +8,8 @@ from tests.pages.visitor import Visitor
 from tests.support.api import answer
 from tests.support.booking import ROOT, Relay, action, query
 
+pytestmark = pytest.mark.runs_once
+
 
 @pytest.fixture
 def relay(market, staff):

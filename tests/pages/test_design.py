@@ -9,6 +9,8 @@ from django.core.exceptions import ValidationError
 from relay_billing.pages.fields import YuanField
 from tavern.core.pages.charts import Point, line_chart
 
+pytestmark = pytest.mark.runs_once
+
 ROOT = Path(__file__).parents[2]
 
 

@@ -103,9 +103,15 @@ def html_of(pages):
 @pytest.mark.parametrize(
     ("who", "may_read", "at_a_record", "in_the_admin"),
     [
-        ("nobody", PUBLIC, 302, 302),
+        pytest.param("nobody", PUBLIC, 302, 302, marks=pytest.mark.runs_once),
         ("another owner", PUBLIC | FOR_ANY_AGENT, 404, 302),
-        ("staff without permissions", PUBLIC | FOR_ANY_AGENT, 404, 403),
+        pytest.param(
+            "staff without permissions",
+            PUBLIC | FOR_ANY_AGENT,
+            404,
+            403,
+            marks=pytest.mark.runs_once,
+        ),
     ],
     ids=["nobody", "another owner", "staff without permissions"],
 )

@@ -13,6 +13,8 @@ from tavern.core.phrases import ours_reworded, reworded
 from tests.pages.visitor import Visitor
 from tests.support.booking import Relay, action, failed, query
 
+pytestmark = pytest.mark.runs_once
+
 ENGLISH = re.compile(r"\b[A-Z]?[a-z]+ [a-z]{2,}\b")
 
 

@@ -11,6 +11,8 @@ from tests.pages.visitor import Visitor
 from tests.support.api import answer
 from tests.support.booking import COMPLETED, ROOT, Booking, Relay, action
 
+pytestmark = pytest.mark.runs_once
+
 SCHEMA = {
     "$defs": {"dish": {"properties": {"name": {"title": "菜名"}}}},
     "properties": {

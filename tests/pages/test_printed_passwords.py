@@ -3,11 +3,14 @@
 import re
 from html import unescape
 
+import pytest
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 
 from tests.pages.visitor import Visitor
 from tests.support.live import CHECKOUT
+
+pytestmark = pytest.mark.runs_once
 
 SERVED = ["/", "/skill.md", "/docs/", "/v1/openapi.json", "/accounts/signup/", "/accounts/login/"]
 GIVEN = re.compile(

@@ -62,6 +62,7 @@ def test_a_manifest_is_read_once_and_outside_the_transaction(committed_db, relay
     assert in_transaction == [False, False]
 
 
+@pytest.mark.runs_once
 def test_an_amount_with_no_maximum_is_warned_of(relay):
     shop = relay.new_supplier(action(), flat_fee(100, "park"), action("free", billing="none"))
     assert page_text(shop).count("one order could hold ¥3,000,000.00") == 1
@@ -73,6 +74,7 @@ def test_an_amount_with_no_maximum_is_warned_of(relay):
     assert "no maximum" not in page_text(shop)
 
 
+@pytest.mark.runs_once
 def test_faults_are_chinese_on_a_chinese_page_and_english_in_the_api(relay):
     shop = relay.new_supplier()
     actions = [
@@ -102,6 +104,7 @@ def test_what_one_order_could_hold_stops_at_the_limit_for_one_user(relay):
     assert "one order could hold ¥50.00" in page_text(shop)
 
 
+@pytest.mark.runs_once
 def test_unknown_keys_are_named_at_each_of_our_levels_and_the_api_ignores_them(relay):
     shop = relay.new_supplier()
     strays = {"price": 19_800, "readOnly": False, "价格": 1, "ＴＩＴＬＥ": "", "zzz": None}
@@ -125,6 +128,7 @@ def test_unknown_keys_are_named_at_each_of_our_levels_and_the_api_ignores_them(r
     assert answer(shop.publish(sloppy))["version"] == 1
 
 
+@pytest.mark.runs_once
 def test_saving_without_unknown_keys_covers_only_those_that_were_named(relay):
     shop = relay.new_supplier()
 
@@ -135,6 +139,7 @@ def test_saving_without_unknown_keys_covers_only_those_that_were_named(relay):
     assert shop.read("manifest")["version"] == 1
 
 
+@pytest.mark.runs_once
 def test_a_misspelt_key_is_named_beside_the_one_that_it_leaves_missing(relay):
     misspelt = action()
     misspelt["titel"] = misspelt.pop("title")

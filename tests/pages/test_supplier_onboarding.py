@@ -44,6 +44,7 @@ def test_signing_up_twice_opens_one_supplier_and_shows_its_keys_both_times(marke
     assert (second.path, second.copyable) == (first.path, first.copyable)
 
 
+@pytest.mark.runs_once
 def test_a_refused_sign_up_keeps_what_was_typed(market):
     form = Visitor(market.new_owner()).open("/supplier/new/endpoint/")
 
@@ -54,6 +55,7 @@ def test_a_refused_sign_up_keeps_what_was_typed(market):
     assert not Supplier.objects.exists()
 
 
+@pytest.mark.runs_once
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_manifest_is_read_as_editors_save_it(relay, encoding):
     shop = relay.new_supplier()
@@ -63,10 +65,12 @@ def test_a_manifest_is_read_as_editors_save_it(relay, encoding):
     assert [each["title"] for each in shop.read("manifest")["actions"]] == ["预订包间"]
 
 
+@pytest.mark.runs_once
 def test_a_file_in_another_encoding_is_refused_and_not_misread(relay):
     assert "Save it as UTF-8" in upload(relay.new_supplier(), TEXT.encode("gbk")).fault("file")
 
 
+@pytest.mark.runs_once
 def test_a_syntax_fault_names_its_line_and_the_upload_stays_in_the_editor(relay):
     page = upload(relay.new_supplier(), TEXT.replace('"book",', '"book"，').encode())
 
@@ -74,6 +78,7 @@ def test_a_syntax_fault_names_its_line_and_the_upload_stays_in_the_editor(relay)
     assert "&quot;book&quot;，" in page.html.partition("<textarea")[2].partition("</textarea")[0]
 
 
+@pytest.mark.runs_once
 def test_every_faulty_field_is_named_with_its_action(relay):
     text = json.dumps([action(), flat_fee(5, "park", risk="none"), 7])
 
@@ -84,6 +89,7 @@ def test_every_faulty_field_is_named_with_its_action(relay):
     assert "Action 3: This must be a JSON object." in page.text
 
 
+@pytest.mark.runs_once
 @pytest.mark.parametrize("tier", ["L1", "L2"])
 def test_the_editors_example_is_valid_and_a_saved_version_saves_as_itself(relay, tier):
     shop = relay.new_supplier(tier=tier)

@@ -61,6 +61,7 @@ def quotes_in(group):
     return [text.split("\n")[-2] for text in group.texts]
 
 
+@pytest.mark.runs_once
 @pytest.mark.parametrize(
     ("kind", "secret"),
     [("wecom", ""), ("dingtalk", SECRET), ("feishu", SECRET), ("feishu", ""), ("slack", "")],
@@ -100,6 +101,7 @@ def test_a_message_stands_or_falls_with_its_notice(shop, group):
     assert quotes_in(group) == ["once"]
 
 
+@pytest.mark.runs_once
 @pytest.mark.parametrize("kind", ["wecom", "slack"])
 def test_peoples_text_mentions_nobody_and_links_nowhere(shop, fake, kind):
     group = connect(shop, fake(kind))
@@ -113,6 +115,7 @@ def test_peoples_text_mentions_nobody_and_links_nowhere(shop, fake, kind):
     assert kind != "slack" or group.bodies[0]["mrkdwn"] is False
 
 
+@pytest.mark.runs_once
 def test_a_long_message_is_cut_before_its_link(shop, group):
     tell(shop, "🦀" * 500)
     send(shop)
@@ -309,6 +312,7 @@ def test_the_settings_page_sets_up_tests_and_removes_a_bot(shop, fake):
     assert "Notices no longer go" in page.press("Remove the bot").text
 
 
+@pytest.mark.runs_once
 @pytest.mark.parametrize(
     ("kind", "url", "secret", "field", "words"),
     [

@@ -238,6 +238,7 @@ def test_each_page_serves_only_those_on_its_line(world):
     assert wrong == []
 
 
+@pytest.mark.runs_once
 @pytest.mark.parametrize("role", sorted(ROLES - OWNER))
 def test_no_page_links_a_role_to_one_that_refuses_it(world, role):
     browser, links = browser_of(world.people[role]), set()

@@ -96,8 +96,8 @@ def a2a_agent(real_server):
 @pytest.fixture(
     params=[
         "a2a-1.0",
-        pytest.param("a2a-0.3", marks=NEEDS_OLD_SDK),
-        pytest.param("a2a-js", marks=NEEDS_NPM),
+        pytest.param("a2a-0.3", marks=[NEEDS_OLD_SDK, pytest.mark.runs_once]),
+        pytest.param("a2a-js", marks=[NEEDS_NPM, pytest.mark.runs_once]),
     ]
 )
 def each_a2a_agent(request, real_server):
