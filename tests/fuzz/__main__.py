@@ -23,6 +23,13 @@ CHECKS = (
     "content_type_conformance",
     "response_schema_conformance",
 )
+SCHEMES = {
+    "agent": "agentKey",
+    "supplier": "supplierKey",
+    "staff": "ownerToken",
+    "owner": "ownerToken",
+}
+REFUSED_EXAMPLES = 2  # the wrong credential is refused before any input is read
 
 
 def furnish(site):
@@ -50,9 +57,26 @@ def furnish(site):
     return {name: client.token for name, client in clients.items()}, ids
 
 
-def fuzz(options, site, token, ids):
+def closed_to(caller, document):
+    """The ids of the operations that want another kind of credential."""
+    return [
+        operation["operationId"]
+        for operations in document["paths"].values()
+        for operation in operations.values()
+        if (ways := operation.get("security"))
+        and all(way and SCHEMES.get(caller) not in way for way in ways)
+    ]
+
+
+def fuzz(options, site, caller, token, ids):
+    closed = closed_to(caller, site.http.get("/v1/openapi.json").json())
     fixed = {f"path.{name}": value for name, value in ids.items()} | {"query.wait": 0}
     lines = [f"{json.dumps(name)} = {json.dumps(value)}" for name, value in fixed.items()]
+    lines += [
+        "[[operations]]",
+        f"include-operation-id = {json.dumps(closed)}",
+        f"generation.max-examples = {REFUSED_EXAMPLES}",
+    ]
     (site.folder / "schemathesis.toml").write_text("\n".join(["[parameters]", *lines]))
     command = [
         options.schemathesis.resolve(),
@@ -89,7 +113,7 @@ def main():
         site.spawn("uvicorn", *serving).wait_for(lambda: is_listening(site.port), "the server")
         # The owner comes last, as it rotates the others' keys and closes the supplier.
         tokens, ids = furnish(site)
-        failed = [name for name, token in tokens.items() if fuzz(options, site, token, ids)]
+        failed = [name for name, token in tokens.items() if fuzz(options, site, name, token, ids)]
         site.assert_books_balance()
     if failed:
         sys.exit(f"schemathesis found faults as: {', '.join(failed)}")
