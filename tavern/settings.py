@@ -175,6 +175,10 @@ else:
     _database["ENGINE"] = "tavern.core.db.postgres"
     _database["OPTIONS"] = {
         "connect_timeout": 3,
+        # These end a connection whose own route is lost, as in a fail-over, within half a minute.
+        "keepalives_idle": 10,
+        "keepalives_interval": 5,
+        "tcp_user_timeout": 25_000,
         "pool": {"min_size": 1, "max_size": 12, "timeout": 5},
         **_database.get("OPTIONS", {}),
     }

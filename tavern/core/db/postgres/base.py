@@ -17,7 +17,9 @@ from django.db.backends.utils import CursorWrapper
 from django.db.utils import DatabaseErrorWrapper
 from psycopg import Connection, OperationalError
 from psycopg.errors import ReadOnlySqlTransaction
-from psycopg_pool import ConnectionPool, PoolClosed
+from psycopg_pool import ConnectionPool, PoolClosed, PoolTimeout
+
+from tavern.core.db.postgres.silence import ImpatientConnection, Silent, pulse
 
 _replacing = threading.Lock()
 
@@ -36,7 +38,9 @@ class DatabaseWrapper(base.DatabaseWrapper):
     def __init__(self, settings_dict: dict[str, Any], *args: Any, **kwargs: Any) -> None:
         super().__init__(settings_dict, *args, **kwargs)
         if isinstance(options := settings_dict["OPTIONS"].get("pool"), dict):
-            options.update(reconnect_timeout=0, reconnect_failed=_give_up)
+            options.update(
+                connection_class=ImpatientConnection, reconnect_timeout=0, reconnect_failed=_give_up
+            )
 
     @property
     def pool(self) -> ConnectionPool | None:
@@ -53,14 +57,17 @@ class DatabaseWrapper(base.DatabaseWrapper):
         return super().chunked_cursor() if self.in_atomic_block else self.cursor()
 
     def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
+        if pulse.is_silent:
+            raise Silent
         try:
             connection = super().get_new_connection(conn_params)
             while self.pool and _was_cut(connection):
                 connection.close()
                 connection._pool.putconn(connection)  # as Django does; the pool replaces it
                 connection = super().get_new_connection(conn_params)
-        except PoolClosed:
-            raise OperationalError("no connection could be opened") from None
+        except (PoolClosed, PoolTimeout) as error:
+            pulse.check()  # so that the requests which queue behind this one need not wait too
+            raise OperationalError(f"no connection could be had: {error}") from None
         return connection
 
 
