@@ -1,15 +1,18 @@
+import threading
+import time
 from hashlib import sha256
 
 import pytest
 from django.core.files.storage import default_storage
-from django.db import connection
+from django.db import connection, transaction
 
 from tavern.accounts.models import Agent
 from tavern.core.server import environment
 from tavern.core.server.spool import Spool
 from tavern.files import rules
 from tavern.files.actions import storing
-from tavern.files.models import File
+from tavern.files.actions.removing import abandon
+from tavern.files.models import File, FileStatus
 from tests.support.api import answer, refusal
 from tests.support.books import race, run_sweeps
 from tests.support.files import MIB, PAPER, PNG, delete, post_file, upload
@@ -124,6 +127,23 @@ def test_racing_repeats_keep_one_file(committed_db, buyer, in_folder):
 
     assert in_folder() == set(ids)
     assert File.objects.count() == 1
+
+
+@pytest.mark.production
+def test_an_upload_whose_commit_comes_late_is_not_erased(committed_db, buyer, in_folder, clock):
+    file_id, is_written = upload(buyer), threading.Event()
+    File.objects.update(status=FileStatus.STORING)
+
+    @transaction.atomic
+    def commit_late():
+        File.objects.update(status=FileStatus.STORED)
+        is_written.set()
+        time.sleep(0.5)
+
+    race(commit_late, lambda: is_written.wait() and abandon(file_id, now=clock.now))
+
+    assert in_folder() == {file_id}
+    assert File.objects.get().status == FileStatus.STORED
 
 
 def test_an_agent_lists_and_deletes_only_its_own(buyer, kept):

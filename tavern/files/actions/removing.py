@@ -46,9 +46,9 @@ def expire_unattached_files(owner: Owner, *, now: datetime) -> None:
 
 
 def abandon(file_id: UUID, *, now: datetime) -> None:
-    """Erase a file unless it came to be stored."""
-    if not stored_files().filter(id=file_id).exists():
-        File.objects.filter(id=file_id).update(status=FileStatus.REMOVED, due_at=now)
+    """Erase a file unless it came to be stored. The update waits for a COMMIT that was cut off."""
+    unstored = File.objects.filter(id=file_id).exclude(status=FileStatus.STORED)
+    if unstored.update(status=FileStatus.REMOVED, due_at=now):
         _erase(file_id)
 
 
