@@ -21,6 +21,7 @@ def main():
     options = _read_options()
     if not options.embedded and not shutil.which("redis-server"):
         sys.exit("redis-server was not found. Install PostgreSQL and Redis, or pass --embedded.")
+    sys.stdout.reconfigure(line_buffering=True)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the services are stopped
     folder = Path(tempfile.mkdtemp(prefix="tavern-faults-"))
     print(f"Seed {options.seed}. Logs and data are in {folder}, and stay if the run fails.")
@@ -43,7 +44,7 @@ def _read_options():
     parser = argparse.ArgumentParser(prog="python -m tests.faults", description=__doc__)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--orders", type=int, default=300, help="at least this many")
-    parser.add_argument("--faults", type=int, default=9, help="9 is one of each kind")
+    parser.add_argument("--faults", type=int, default=10, help="10 is one of each kind")
     parser.add_argument("--embedded", action="store_true", help="SQLite; each fault is a SIGKILL")
     parser.add_argument("--sabotage", choices=SABOTAGES, help="run a copy with this bug put in")
     return parser.parse_args()
@@ -57,7 +58,7 @@ async def _play(rig, options):
         endings = await judge(run)
     run.say(f"{run.orders} orders, {run.faults.total()} faults")
     mails = {"mails owed": len(run.suppliers.mail_owed), "mails received": len(rig.mail.bodies)}
-    for counts in (run.faults, endings, client.counts, mails):
+    for counts in (run.faults, run.told, endings, client.counts, mails):
         print("    " + ", ".join(f"{name}: {number}" for name, number in sorted(counts.items())))
     for when, seconds in client.seconds.items():
         figures = f"median {statistics.median(seconds):.2f} s, longest {max(seconds):.2f} s"

@@ -1,13 +1,13 @@
 """The sellers' and suppliers' server. Each order's payload says how it is to be treated."""
 
 import asyncio
-from collections import Counter
+from collections import Counter, defaultdict
 from contextlib import suppress
 
 from aiohttp import web
 from standardwebhooks import Webhook, WebhookVerificationError
 
-from tests.support.booking import ACCEPTED, COMPLETED, failed, offers
+from tests.support.booking import ACCEPTED, CHANGED, COMPLETED, failed, offers
 from tests.support.live import free_port
 
 BAD_MANNERS = ("hang", "drip", "flood", "error")
@@ -26,6 +26,7 @@ class Endpoints:
         self.signing_secrets = {}
         self.received = Counter()  # (type, order id)
         self.completed = set()  # the orders that a supplier said it had completed
+        self.changes = defaultdict(set)  # for each order, the ids of its changes
         self.stalling = asyncio.Event()  # set whenever an action.invoke is left hanging
         self._inputs = {}
 
@@ -56,6 +57,9 @@ class Endpoints:
             return web.json_response(failed("not_available"))
         kind, order_id = call["type"], call["order_id"]
         self.received[kind, order_id] += 1
+        if kind == "task.change":
+            self.changes[order_id].add(call["change_id"])
+            return web.json_response(CHANGED)
         if kind == "action.invoke":
             self._inputs[order_id] = call["input"]
             if (manner := call["input"]["manner"]) == "hang":

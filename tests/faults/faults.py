@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from redis import Redis
 
 BURST = 50
+REFUSED_WITHIN_SECONDS = 30  # three times what is promised, for a busy machine
 
 
 async def kill_one_web_process(run, dice):
@@ -26,10 +27,7 @@ async def kill_the_web_server(run, _dice):
 
 async def kill_one_worker(run, dice):
     await _leave_a_call_hanging(run, dice)
-    number = dice.randrange(len(run.rig.workers))
-    await to_thread(run.rig.workers[number].crash)
-    run.rig.workers[number] = run.rig.start_worker()
-    await asyncio.sleep(2)
+    await to_thread(run.rig.restart_worker, dice.randrange(len(run.rig.workers)))
 
 
 async def kill_every_process(run, dice):
@@ -61,15 +59,23 @@ async def flush_redis(run, _dice):
 
 async def crash_postgres(run, dice):
     await to_thread(run.rig.postgres.crash)
-    for reply, seconds in await _burst(run):
-        run.client.seconds["the database was down"].append(seconds)
-        is_503 = (reply.status, reply.body.get("error")) == (503, "UNAVAILABLE")
-        run.client.expect(is_503, "without a database the answer is 503", reply)
+    await _expect_refusals(run, "the database was down")
     await asyncio.sleep(dice.uniform(0.5, 3))
     await to_thread(run.rig.postgres.start)
     await asyncio.sleep(0.5)  # for attempts to connect that began before it was ready
     for reply, _ in await _burst(run):
         run.client.expect(reply.ok, "requests succeed once the database is back", reply)
+
+
+async def freeze_postgres(run, _dice):
+    """It stays frozen until every request has its answer."""
+    with run.rig.postgres.frozen():
+        await _expect_refusals(run, "the database was frozen")
+    for _ in range(REFUSED_WITHIN_SECONDS):
+        await asyncio.sleep(1)
+        if all(reply.ok for reply, _ in await _burst(run)):
+            return
+    run.client.expect(False, "requests succeed once the database is back", "after a freeze")
 
 
 async def stop_the_mail_server(run, dice):
@@ -78,22 +84,25 @@ async def stop_the_mail_server(run, dice):
     await to_thread(run.rig.mail.start)
 
 
-IN_PRODUCTION = (
-    kill_every_process,
-    crash_postgres,
-    freeze_redis,
-    kill_one_worker,
-    kill_redis,
-    kill_one_web_process,
-    stop_the_mail_server,
-    flush_redis,
-    kill_the_web_server,
-)
+# How many of each in twenty. Those that stop all trade for seconds are the rarest.
+IN_PRODUCTION = {
+    kill_every_process: 1,
+    crash_postgres: 2,
+    freeze_postgres: 1,
+    freeze_redis: 1,
+    kill_one_worker: 2,
+    kill_redis: 2,
+    kill_one_web_process: 3,
+    stop_the_mail_server: 3,
+    flush_redis: 4,
+    kill_the_web_server: 1,
+}
 
 
 def schedule(count, dice, *, embedded):
     """Every kind comes once before any comes again."""
-    kinds = [kill_every_process] if embedded else IN_PRODUCTION
+    shares = {kill_every_process: 1} if embedded else IN_PRODUCTION
+    kinds = [*shares, *(kind for kind, share in shares.items() for _ in range(share - 1))]
     faults = [kinds[number % len(kinds)] for number in range(count)]
     dice.shuffle(faults)
     return faults
@@ -101,8 +110,12 @@ def schedule(count, dice, *, embedded):
 
 async def _leave_a_call_hanging(run, dice):
     """So that a kill finds an action.invoke sent and not yet answered."""
+
+    def book(dice):
+        return run.suppliers.book(dice, "hang")
+
     run.endpoints.stalling.clear()
-    run.begin(lambda dice: run.suppliers.book(dice, "hang"), dice.random())
+    run.begin(book, dice.random())
     with suppress(TimeoutError):
         await asyncio.wait_for(run.endpoints.stalling.wait(), 10)
 
@@ -119,6 +132,15 @@ async def _keep_ordering(run, dice, *, seconds):
     for _ in range(round(seconds * 4)):
         run.begin(run.points.buy, dice.random())
         await asyncio.sleep(0.25)
+
+
+async def _expect_refusals(run, when):
+    for reply, seconds in await _burst(run):
+        run.client.seconds[when].append(seconds)
+        is_503 = (reply.status, reply.body.get("error")) == (503, "UNAVAILABLE")
+        is_refused = is_503 and seconds < REFUSED_WITHIN_SECONDS
+        detail = f"{when}: {reply} after {seconds:.0f} s"
+        run.client.expect(is_refused, "without a database the answer is 503, and soon", detail)
 
 
 async def _burst(run):

@@ -16,7 +16,9 @@ class Sabotage(NamedTuple):
 
 SABOTAGES = {
     "idempotency-off": Sabotage(
-        "tavern/core/api/idempotency.py", "if is_new or record.expires_at <= now:", "if True:"
+        "tavern/core/api/idempotency.py",
+        "KeyedWrite(caller_id, _read_key(request),",
+        "KeyedWrite(caller_id, str(now),",
     ),
     "invoke-again": Sabotage(
         "relay_billing/actions/exchanges.py",
@@ -27,7 +29,19 @@ SABOTAGES = {
     ),
     "refund-skipped": Sabotage(
         "relay_billing/actions/endings.py",
-        "billing.refund(change, RowKind.ORDER_REFUND, order.refundable_cents, note)",
+        "billing.refund(edit, RowKind.ORDER_REFUND, order.refundable_cents, note)",
         "pass",
+    ),
+    "split-kept": Sabotage(
+        "tavern/marketplace/actions/escrow.py",
+        "Transfer(POINTS_ESCROW.id, buyer_id, refund_points,",
+        "Transfer(POINTS_ESCROW.id, seller_id, refund_points,",
+    ),
+    "topup-again": Sabotage(
+        "relay_billing/actions/topups.py",
+        "    elif payment.refund:\n",
+        "    elif topup.status == TopUpStatus.PAID:\n"
+        "        credit_payment(supplier, f'topup:{now}', payment.amount_cents, '', now)\n"
+        "    elif payment.refund:\n",
     ),
 }
