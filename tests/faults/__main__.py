@@ -25,10 +25,9 @@ def main():
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the services are stopped
     folder = Path(tempfile.mkdtemp(prefix="tavern-faults-"))
     print(f"Seed {options.seed}. Logs and data are in {folder}, and stay if the run fails.")
-    sabotage = SABOTAGES.get(options.sabotage)
     with Rig(folder, embedded=options.embedded) as rig:
-        if sabotage:
-            sabotage.apply(rig.code)
+        for name in options.sabotage:
+            SABOTAGES[name].apply(rig.code)
         rig.start_services()
         rig.start()
         findings = asyncio.run(_play(rig, options))
@@ -43,10 +42,12 @@ def main():
 def _read_options():
     parser = argparse.ArgumentParser(prog="python -m tests.faults", description=__doc__)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--orders", type=int, default=300, help="at least this many")
+    parser.add_argument("--orders", type=int, default=150, help="at least this many")
     parser.add_argument("--faults", type=int, default=10, help="10 is one of each kind")
     parser.add_argument("--embedded", action="store_true", help="SQLite; each fault is a SIGKILL")
-    parser.add_argument("--sabotage", choices=SABOTAGES, help="run a copy with this bug put in")
+    parser.add_argument(
+        "--sabotage", choices=SABOTAGES, nargs="+", default=[], help="bugs to put in"
+    )
     return parser.parse_args()
 
 

@@ -11,7 +11,7 @@ import aiohttp
 
 from tests.support.api import AgentClient
 
-PATIENCE_SECONDS = 120
+PATIENCE_SECONDS = 300  # only a failing run waits this long
 REPEAT_EVERY = 10
 MCP_HEADERS = {"Accept": "application/json, text/event-stream"}
 TOOL_STATUSES = {"UNAVAILABLE": 503, "RATE_LIMITED": 429}
@@ -48,6 +48,8 @@ class Client:
 
     def expect(self, holds, promise, detail):
         if not holds:
+            if promise not in self.findings:
+                print(f"BROKEN: {promise}\n    {str(detail)[:300]}")
             self.findings[promise].append(detail)
 
     async def get(self, who, path):

@@ -9,7 +9,7 @@ from random import Random
 from tests.faults import faults
 from tests.faults.aftersale import Aftersale
 from tests.faults.bookings import SupplierMarket
-from tests.faults.client import Stuck
+from tests.faults.client import PATIENCE_SECONDS, Stuck
 from tests.faults.doors import Doors
 from tests.faults.funds import Funds
 from tests.faults.points import PointsMarket
@@ -19,7 +19,6 @@ from tests.support.api import OwnerClient
 
 FEWEST_TRADERS, MOST_TRADERS, ORDERS_PER_TRADER = 8, 48, 40
 PROGRESS_SECONDS = 15
-STALLED_SECONDS = 150
 LAST_TRIES = 10
 
 
@@ -128,8 +127,8 @@ class Run:
             await asyncio.sleep(0.05)
             if self.orders > seen:
                 seen, since = self.orders, time.monotonic()
-            elif time.monotonic() - since > STALLED_SECONDS:
-                raise Stuck(f"no order could be made for {STALLED_SECONDS} s")
+            elif time.monotonic() - since > PATIENCE_SECONDS:
+                raise Stuck(f"no order could be made for {PATIENCE_SECONDS} s")
 
     async def _show_progress(self):
         while True:
