@@ -3,6 +3,8 @@
 from datetime import datetime
 from uuid import UUID
 
+from django.forms import model_to_dict
+
 from ledger.models import Account
 from relay_billing import notes
 from relay_billing.models import AlertState, Supplier
@@ -11,16 +13,22 @@ from relay_billing.queries.funds import Coverage, advice_for, coverage_of
 from relay_billing.rules import credit
 from relay_billing.rules.money import with_sign
 from relay_billing.vocabulary import Alert, SupplierStatus
+from tavern.core.db.hot_queries import ID, HotQuery, update
 from tavern.core.db.locks import locked
 from tavern.core.jobs import background
 from tavern.core.outbound import mail
 
+_LOCK_ACCOUNT = HotQuery(locked(Account.objects.only("id")).filter(id=ID))
+_LOCK_STATE = HotQuery(
+    locked(AlertState.objects.select_related("supplier__account")).filter(supplier_id=ID)
+)
+
 
 def review_alert(supplier_id: UUID, now: datetime, *, topped_up: bool = False) -> None:
     """Call this last in any transaction that changes a supplier's funds, actions or status."""
-    locked(Account.objects.all()).get(id=supplier_id)
-    state = locked(AlertState.objects.all()).get(supplier_id=supplier_id)
-    supplier = Supplier.objects.select_related("account").get(id=supplier_id)
+    _LOCK_ACCOUNT.get(id=supplier_id)
+    state = _LOCK_STATE.get(id=supplier_id)
+    supplier, before = state.supplier, model_to_dict(state)
     coverage = coverage_of(supplier, now)
     # A supplier that is not live is told nothing, so going live raises whatever alert it has.
     level = coverage.alert if supplier.status == SupplierStatus.LIVE else Alert.NONE
@@ -41,7 +49,7 @@ def review_alert(supplier_id: UUID, now: datetime, *, topped_up: bool = False) -
             state.exhausted_mailed_at = now
     ahead = [each for each in (state.mail_due_at, supplier.discount_until) if each and each > now]
     state.level, state.review_at = level, min(ahead, default=None)
-    state.save()
+    update(state, [name for name, was in before.items() if getattr(state, name) != was])
 
 
 def review_all_soon(now: datetime) -> None:

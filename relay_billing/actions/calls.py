@@ -10,6 +10,7 @@ from uuid import UUID
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import IntegerField
 from django.utils import timezone
 
 from relay_billing.actions import acceptance, staff
@@ -18,18 +19,24 @@ from relay_billing.actions.endings import editing
 from relay_billing.actions.exchanges import EXCHANGES, Reply
 from relay_billing.desk import answers
 from relay_billing.errors import OrderNotUnknown
-from relay_billing.models import Call, Order
+from relay_billing.models import Call, Order, Supplier
 from relay_billing.vocabulary import CallKind, Status
 from relay_billing.wire import requests
 from relay_billing.wire.probes import MOST_REQUESTS_IN_A_STEP
 from relay_billing.wire.results import Verdict, result_in
 from tavern.accounts.models import Owner
+from tavern.core.db.hot_queries import ID, HotQuery, Slot, update
 from tavern.core.jobs.outbox import Outbox, Work
 from tavern.core.outbound import call_log
 from tavern.core.outbound.call_log import Trip
 from tavern.core.outbound.calls import SignedRequest
 
 LEASE_MARGIN = timedelta(seconds=5)
+
+_SUPPLIER = HotQuery(Supplier.objects.filter(id=ID))
+_RELOCK = HotQuery(
+    Call.objects.select_for_update().only("id").filter(id=ID, tries=Slot("tries", IntegerField()))
+)
 
 
 def poll_now(*, order_id: UUID, by: Owner, now: datetime, reason: str = "") -> Order:
@@ -56,8 +63,10 @@ def _begin(call: Call, now: datetime) -> Work | None:
     if call.order_id is None:
         _lease(call, now, MOST_REQUESTS_IN_A_STEP)
         return partial(_run_check, call)
-    with editing(call.order_id, now) as edit:
-        exchange = EXCHANGES[call.kind](call, edit)
+    kind = EXCHANGES[call.kind]
+    with editing(call.order_id, now, needed=kind.sends) as edit:
+        call.supplier = _SUPPLIER.get(id=call.supplier_id)
+        exchange = kind(call, edit)
         body = exchange.begin()
     if body is None:
         call.delete()
@@ -79,7 +88,7 @@ supplier_calls = Outbox(Call, "supplier_id", CALL_TASK, _begin)
 def _lease(call: Call, now: datetime, requests_ahead: int = 1) -> None:
     call.started_at, call.tries = now, call.tries + 1
     call.due_at = now + requests_ahead * settings.RELAY_ANSWER_TIMEOUT + LEASE_MARGIN
-    call.save()
+    update(call, ["started_at", "tries", "due_at"])
 
 
 def _exchange(call: Call, order: Order, request: SignedRequest) -> None:
@@ -124,7 +133,7 @@ def _run_check(call: Call) -> None:
 
 
 def _relock(call: Call) -> bool:
-    return Call.objects.select_for_update().filter(id=call.id, tries=call.tries).first() is not None
+    return _RELOCK.first(id=call.id, tries=call.tries) is not None
 
 
 def _finish(call: Call, again_at: datetime | None) -> None:

@@ -14,6 +14,7 @@ from relay_billing.notices.orders import News, reminder_time
 from relay_billing.rules import states
 from relay_billing.vocabulary import CallKind, Status
 from tavern.accounts.models import Owner
+from tavern.core.db.hot_queries import append, update
 from tavern.core.jobs import background
 from tavern.core.payloads import jsontext
 from tavern.core.server import wakeups
@@ -42,7 +43,7 @@ class OrderEdit:
         self.events: list[OrderEvent] = []
         # Phrases for the call log, on why an answer did not do what it said.
         self.remarks: list[str] = []
-        self._before = self._loaded_fields()
+        self._before = {name: copy(value) for name, value in self._loaded_fields().items()}
 
     def __enter__(self) -> Self:
         return self
@@ -81,7 +82,7 @@ class OrderEdit:
     def _loaded_fields(self) -> dict[str, Any]:
         loaded = vars(self.order)
         names = (field.attname for field in Order._meta.concrete_fields)
-        return {name: copy(loaded[name]) for name in names if name in loaded}
+        return {name: loaded[name] for name in names if name in loaded}
 
     def _has_changed(self) -> bool:
         order, fields = self.order, self._loaded_fields()
@@ -102,8 +103,15 @@ class OrderEdit:
         order.proposal_state_json = jsontext.dump(state)
         order.note_new_words(self.now)
         order.version += 1
-        order.save(force_insert=order._state.adding)
-        OrderEvent.objects.bulk_create(self.events)
+        if order._state.adding:
+            order.save(force_insert=True)
+        else:
+            before, fields = self._before, self._loaded_fields()
+            update(
+                order,
+                [name for name in fields if name not in before or fields[name] != before[name]],
+            )
+        append(self.events)
         News(order, self.events, self._before, self.now).tell()
         wakeups.wake(order_topic(order.id), supplier_topic(order.supplier_id))
         if self.moved_money:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
+from functools import cache
 from typing import Any
 from uuid import UUID
 
@@ -12,12 +13,15 @@ from django.db.models import QuerySet
 from relay_billing import notes
 from relay_billing.actions import billing, change_steps
 from relay_billing.actions.edits import OrderEdit
-from relay_billing.models import Order, Supplier
+from relay_billing.actions.locks import lock_in_any_status
+from relay_billing.errors import OrderNotFound
+from relay_billing.models import Order
 from relay_billing.models.orders import BULKY_FIELDS
 from relay_billing.queries.orders import get_order
 from relay_billing.rules import states
 from relay_billing.vocabulary import CallKind, RowKind, Status
 from tavern.accounts.models import Owner
+from tavern.core.db.hot_queries import ID, HotQuery
 from tavern.core.db.locks import locked
 from tavern.core.jobs import background
 
@@ -30,21 +34,36 @@ def editing(
     *,
     with_supplier: bool = False,
     by: Owner | None = None,
+    needed: tuple[str, ...] = (),
 ) -> Iterator[OrderEdit]:
     """Lock an order and bring it up to `now`, so that no caller depends on a sweep having run.
 
     That can lock the account, so a caller that needs the supplier's lock must ask for it here.
     The caller's events are `by` one of the supplier's people, if it names one.
+    Of the bulky fields, only those that are `needed` are read at once.
     """
-    orders = Order.objects.all() if among is None else among
     with transaction.atomic():
-        order = get_order(order_id, locked(orders.defer(*BULKY_FIELDS)))
+        if among is not None:
+            order = get_order(order_id, _locking(among, needed))
+        elif found := _locking_query(needed).first(id=order_id):
+            order = found
+        else:
+            raise OrderNotFound
         if with_supplier:
-            order.supplier = locked(Supplier.objects.all()).get(id=order.supplier_id)
+            order.supplier = lock_in_any_status(order.supplier_id)
         with OrderEdit(order, now) as edit:
             _catch_up(edit)
             edit.by = by
             yield edit
+
+
+def _locking(orders: QuerySet[Order], needed: tuple[str, ...]) -> QuerySet[Order]:
+    return locked(orders.defer(*(name for name in BULKY_FIELDS if name not in needed)))
+
+
+@cache
+def _locking_query(needed: tuple[str, ...]) -> HotQuery[Order]:
+    return HotQuery(_locking(Order.objects.filter(id=ID), needed))
 
 
 def wake_due_orders(*, now: datetime) -> None:

@@ -6,7 +6,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, ClassVar
 
 import msgspec
 from django.utils.translation import gettext_noop as _
@@ -48,6 +48,7 @@ class Exchange(ABC):
     edit: OrderEdit
 
     source = Source.POLL
+    sends: ClassVar[tuple[str, ...]] = ()  # of the order's bulky fields
 
     @abstractmethod
     def begin(self) -> dict[str, Any] | None:
@@ -91,6 +92,7 @@ class Invoke(Exchange):
     """Sent at most once: a second could book twice."""
 
     source = Source.INVOKE
+    sends = ("input",)
 
     def begin(self) -> dict[str, Any] | None:
         order = self.edit.order

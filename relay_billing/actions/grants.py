@@ -21,9 +21,12 @@ from relay_billing.rules.terms import is_riskier
 from relay_billing.vocabulary import ChangeStatus, Status
 from tavern.accounts.errors import AgentDisabled
 from tavern.accounts.models import Agent, Owner
+from tavern.core.db.hot_queries import ID, HotQuery
 from tavern.core.db.locks import lock_name
 
 AGENT_STOPPED = gettext_noop("its agent was stopped, or its grant revoked")
+
+_STOPS = HotQuery(Agent.objects.only("disabled_by_owner", "disabled_by_staff").filter(id=ID))
 
 
 def lock_grant(agent_id: UUID) -> None:
@@ -70,7 +73,7 @@ def cancel_unconfirmed(*, agent_ids: Sequence[UUID], now: datetime, **_signal: A
 
 def is_stopped(agent_id: UUID) -> bool:
     """Read afresh, under the grant's lock, as the agent's key may have been checked before it."""
-    return Agent.objects.only("disabled_by_owner", "disabled_by_staff").get(id=agent_id).disabled
+    return _STOPS.get(id=agent_id).disabled
 
 
 def require_enabled(grant: Grant) -> None:

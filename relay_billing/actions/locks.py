@@ -2,11 +2,14 @@ from uuid import UUID
 
 from relay_billing import errors
 from relay_billing.models import Supplier
+from tavern.core.db.hot_queries import ID, HotQuery
 from tavern.core.db.locks import locked
+
+_LOCK_SUPPLIER = HotQuery(locked(Supplier.objects.filter(id=ID)))
 
 
 def lock_in_any_status(supplier_id: UUID) -> Supplier:
-    supplier = locked(Supplier.objects.filter(id=supplier_id)).first()
+    supplier = _LOCK_SUPPLIER.first(id=supplier_id)
     if supplier is None:
         raise errors.SupplierNotFound
     return supplier

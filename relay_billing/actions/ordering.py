@@ -6,14 +6,15 @@ from uuid import UUID
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Subquery
+from django.db.models import CharField, QuerySet, Subquery
 
 from ledger.posting import InsufficientFunds
 from relay_billing import errors, notes
 from relay_billing.actions import billing, grants, sandbox, user_limits
 from relay_billing.actions.edits import OrderEdit
 from relay_billing.actions.endings import can_be_called_off, editing, end_unsold
-from relay_billing.models import Action, Grant, Manifest, Order, Pricing, Supplier
+from relay_billing.actions.locks import lock_in_any_status
+from relay_billing.models import Action, Grant, Manifest, Order, Pricing
 from relay_billing.queries.funds import tariff_of
 from relay_billing.queries.orders import Buyer, get_order, orders_of_buyer
 from relay_billing.queries.search import orderable_actions, testable_actions
@@ -23,7 +24,7 @@ from relay_billing.rules.money import SHANGHAI, with_sign
 from relay_billing.vocabulary import CallKind, ManifestStatus, Status, SupplierStatus
 from relay_billing.wire.manifests import read_input
 from tavern.accounts.models import Agent, Owner
-from tavern.core.db.locks import locked
+from tavern.core.db.hot_queries import ID, HotQuery, Slot
 from tavern.core.outbound import mail
 
 NOT_SENT_MESSAGES = {
@@ -80,7 +81,7 @@ def place_order(
         if test:
             sandbox.take_room(order)
         # Held while the order goes out, so that the supplier cannot be closed under it.
-        order.supplier = locked(Supplier.objects.all()).get(id=supplier_id)
+        order.supplier = lock_in_any_status(supplier_id)
         if _offered_action(supplier_id, action, user_id, test=test) is None:
             raise errors.ActionNotFound  # it went while the input was being checked
         if not test:
@@ -156,15 +157,20 @@ def _lock_grant_of(order_id: UUID, buyer: Buyer) -> Grant:
     return grants.lock_grant_over(get_order(order_id, orders))
 
 
-def _offered_action(supplier_id: UUID, key: str, user_id: UUID, *, test: bool) -> Action | None:
-    """The action, with its `manifest_id`, if this user can order it."""
-    in_force = Manifest.objects.filter(supplier_id=supplier_id, status=ManifestStatus.IN_FORCE)
-    actions = (testable_actions() if test else orderable_actions()).filter(
-        supplier_id=supplier_id, key=key
-    )
+def _look_up_among(actions: QuerySet[Action]) -> HotQuery[Action]:
+    in_force = Manifest.objects.filter(supplier_id=ID, status=ManifestStatus.IN_FORCE)
+    actions = actions.filter(supplier_id=ID, key=Slot("key", CharField()))
     # Not the account, which is to be read under its lock.
     actions = actions.select_related(None).select_related("supplier")
-    action = actions.annotate(manifest_id=Subquery(in_force.values("id"))).first()
+    return HotQuery(actions.annotate(manifest_id=Subquery(in_force.values("id"))).order_by("id"))
+
+
+_TESTABLE, _ORDERABLE = _look_up_among(testable_actions()), _look_up_among(orderable_actions())
+
+
+def _offered_action(supplier_id: UUID, key: str, user_id: UUID, *, test: bool) -> Action | None:
+    """The action, with its `manifest_id`, if this user can order it."""
+    action = (_TESTABLE if test else _ORDERABLE).first(id=supplier_id, key=key)
     return action if action and (test or not is_blocked(action.supplier, user_id)) else None
 
 

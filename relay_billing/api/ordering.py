@@ -1,3 +1,4 @@
+from functools import cache, partial
 from typing import Any
 from uuid import UUID
 
@@ -15,7 +16,13 @@ from relay_billing.api.fields import PREFIX, Cents
 from relay_billing.api.order_serializers import Booking, described
 from relay_billing.calendar_file import calendar_download
 from relay_billing.models import Grant, Order
-from relay_billing.queries.orders import get_order, get_own_grant, is_upcoming, orders_of_buyer
+from relay_billing.queries.orders import (
+    get_order,
+    get_own_booking,
+    get_own_grant,
+    is_upcoming,
+    orders_of_buyer,
+)
 from relay_billing.vocabulary import Risk
 from relay_billing.wire.manifests import JsonObject
 from relay_billing.wire.results import ProposalId
@@ -132,18 +139,16 @@ def list_bookings(request: ApiRequest[Agent | Owner]) -> dict[str, Any]:
 )
 def get_booking(request: ApiRequest[Agent | Owner], order_id: UUID) -> dict[str, Any]:
     """Read your supplier order, or wait for it to change."""
-    orders = orders_of_buyer(request.user)
     after = whole_number(
         request.query_params.get("after", "0"),
         allowed=range(2**63),
         error=InvalidQuery("after must be a version of the order."),
     )
+    read = cache(partial(get_own_booking, order_id, request.user))
     request.long_poll(
-        order_topic(order_id),
-        lambda: get_order(order_id, orders.only("version", "agent", "user")).version > after,
-        default_wait=MAX_WAIT_SECONDS,
+        order_topic(order_id), lambda: read().version > after, default_wait=MAX_WAIT_SECONDS
     )
-    return described(get_order(order_id, orders), request.now)
+    return described(read(), request.now)
 
 
 @routes.post(

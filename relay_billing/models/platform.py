@@ -7,6 +7,7 @@ from relay_billing.models.suppliers import Supplier
 from relay_billing.rules.money import with_sign
 from relay_billing.vocabulary import RowKind
 from tavern.accounts.models import Owner
+from tavern.core.db.hot_queries import HotQuery
 
 
 class Pricing(models.Model):
@@ -30,7 +31,10 @@ class Pricing(models.Model):
 
     @classmethod
     def current(cls) -> "Pricing":
-        return cls.objects.first() or cls()
+        return _PRICING.first() or cls()
+
+
+_PRICING = HotQuery(Pricing.objects.order_by("pk"))
 
 
 class Adjustment(models.Model):

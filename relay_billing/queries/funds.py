@@ -7,6 +7,7 @@ from functools import cached_property
 from uuid import UUID
 
 from relay_billing.models import (
+    Action,
     FirstApproval,
     Pricing,
     Supplier,
@@ -19,6 +20,7 @@ from relay_billing.rules.terms import Terms
 from relay_billing.vocabulary import Alert, SupplierStatus
 from tavern.accounts.addresses import counted_with
 from tavern.accounts.models import Owner
+from tavern.core.db.hot_queries import ID, HotQuery
 
 
 def tariff_of(supplier: Supplier, pricing: Pricing, now: datetime) -> Tariff:
@@ -110,11 +112,17 @@ class Coverage:
         return credit.bills(self.actions, self.funds.tariff)
 
 
+_OFFERED = HotQuery(
+    Action.objects.filter(supplier=ID, in_force=True, delisted_reason="")
+    .only("terms_json")
+    .order_by("id")
+)
+
+
 def coverage_of(supplier: Supplier, now: datetime) -> Coverage:
-    offered = supplier.actions.filter(in_force=True, delisted_reason="").order_by("id")
     return Coverage(
         funds_of(supplier, Pricing.current(), now),
-        [action.terms for action in offered.only("supplier", "terms_json")],
+        [action.terms for action in _OFFERED.all(id=supplier.id)],
     )
 
 

@@ -3,7 +3,7 @@
 from datetime import datetime
 from uuid import UUID
 
-from django.db.models import F, Q, QuerySet, Sum
+from django.db.models import F, Q, QuerySet, Sum, UUIDField
 
 from relay_billing.errors import OrderNotFound
 from relay_billing.models import Grant, Order, OrderEvent, Supplier
@@ -13,10 +13,16 @@ from relay_billing.rules.money import MAX_CENTS, day_of
 from relay_billing.vocabulary import Risk, Status, SupplierStatus
 from tavern.accounts.errors import AgentNotFound
 from tavern.accounts.models import Agent, Owner
+from tavern.core.db.hot_queries import ID, HotQuery, Slot
 
 # A supplier is the buyer of the test orders that are placed in its back office.
 Buyer = Agent | Owner | Supplier
 FEE_EVENTS = ("repriced", "charged", "refunded", "dispute_opened", "statement", "dispute_ruled")
+
+_GRANT = HotQuery(Grant.objects.filter(agent_id=ID))
+_BOOKINGS = Order.objects.select_related("supplier").filter(id=ID, agent__isnull=False)
+_AGENTS_BOOKING = HotQuery(_BOOKINGS.filter(agent=Slot("buyer_id", UUIDField())))
+_OWNERS_BOOKING = HotQuery(_BOOKINGS.filter(user=Slot("buyer_id", UUIDField())))
 
 
 def orders_of_buyer(buyer: Buyer) -> OrderQuerySet:
@@ -24,6 +30,15 @@ def orders_of_buyer(buyer: Buyer) -> OrderQuerySet:
     if isinstance(buyer, Supplier):
         return buyer.orders.filter(agent=None)
     return buyer.bookings.exclude(agent=None)
+
+
+def get_own_booking(order_id: UUID, buyer: Agent | Owner) -> Order:
+    """One of `orders_of_buyer`, with its supplier."""
+    query = _AGENTS_BOOKING if isinstance(buyer, Agent) else _OWNERS_BOOKING
+    order = query.first(id=order_id, buyer_id=buyer.id)
+    if order is None:
+        raise OrderNotFound
+    return order
 
 
 def orders_of_supplier(supplier: Supplier) -> OrderQuerySet:
@@ -83,7 +98,7 @@ def get_order(order_id: UUID, among: QuerySet[Order]) -> Order:
 
 
 def grant_of(agent_id: UUID) -> Grant:
-    return Grant.objects.filter(agent_id=agent_id).first() or Grant(agent_id=agent_id)
+    return _GRANT.first(id=agent_id) or Grant(agent_id=agent_id)
 
 
 def grant_over(order: Order) -> Grant:

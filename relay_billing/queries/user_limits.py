@@ -3,15 +3,18 @@
 from datetime import datetime, timedelta
 from uuid import UUID
 
-from django.db.models import Q, QuerySet, Sum
+from django.db.models import CharField, Q, QuerySet, Sum
 
-from relay_billing.models import Order, Supplier
+from relay_billing.models import BlockedUser, Order, Supplier
 from relay_billing.queries.funds import coverage_of
 from relay_billing.rules import credit, states
 from relay_billing.rules.money import day_of
 from tavern.accounts.addresses import counted_with, tags_count_as_one
+from tavern.core.db.hot_queries import ID, HotQuery, Slot
 
 REFUSAL_DAYS = 7
+
+_BLOCK = HotQuery(BlockedUser.objects.filter(supplier=ID, user_ref=Slot("user_ref", CharField())))
 
 
 def other_open_orders(order: Order) -> QuerySet[Order]:
@@ -40,4 +43,4 @@ def recent_refusals(supplier: Supplier, now: datetime) -> int:
 
 
 def is_blocked(supplier: Supplier, user_id: UUID) -> bool:
-    return supplier.blocked_users.filter(user_ref=supplier.ref_of(user_id)).exists()
+    return _BLOCK.first(id=supplier.id, user_ref=supplier.ref_of(user_id)) is not None

@@ -14,6 +14,7 @@ from tavern.accounts import rules
 from tavern.accounts.errors import TwinBlocked, UnprovenTwinBlocked
 from tavern.accounts.models import AddressKey, Agent, HeldAddress, Owner
 from tavern.core.db.encryption import decrypt, encrypt
+from tavern.core.db.hot_queries import Slot
 from tavern.core.db.locks import lock_name
 
 
@@ -23,7 +24,7 @@ def note_address(owner: Owner) -> None:
     HeldAddress.objects.bulk_create([held], ignore_conflicts=True)
 
 
-def counted_with(owner: Owner | UUID) -> QuerySet[Owner]:
+def counted_with(owner: Owner | UUID | Slot) -> QuerySet[Owner]:
     """The other owners whose gifts and record count as this one's.
 
     They are the closed ones that held one of its addresses before it did, whatever the `+tag`.

@@ -1,20 +1,23 @@
 """Takes ended orders, failed reworks and new disputes into credit and listings' sales counts."""
 
+from collections import Counter
+from collections.abc import Sequence
 from datetime import datetime
+from functools import cache
 
 from django.db.models import F, OuterRef, Subquery
 
 from tavern.accounts.models import Agent
-from tavern.accounts.rules import STARTING_CREDIT
-from tavern.core.db.locks import locked
+from tavern.core.db.hot_queries import append
 from tavern.core.jobs import background
 from tavern.marketplace.models import Listing, Order
 from tavern.marketplace.queries.orders import light_orders
 from tavern.marketplace.vocabulary import Privacy, Role, Status
 from tavern.trust import dealings, owner_records, rules
-from tavern.trust.models import UNMET, CreditTotals, Outcome, OwnerWeights
-from tavern.trust.people import People, Person, are_one, opposite, people_of
-from tavern.trust.rules import Kind, Pair
+from tavern.trust.models import UNMET, CreditTotals, Outcome
+from tavern.trust.people import People, Person, are_one, opposite, people_of, person_of
+from tavern.trust.rules import Kind
+from tavern.trust.totals import RunningTotals, lock_totals
 
 DISPUTE_COUNTS = {Role.BUYER: "disputes_opened", Role.SELLER: "disputes_received"}
 
@@ -22,7 +25,7 @@ DISPUTE_COUNTS = {Role.BUYER: "disputes_opened", Role.SELLER: "disputes_received
 def update_scores() -> None:
     pending = light_orders().filter(credit_pending=True)
     pending = pending.select_related("buyer__owner", "seller__owner")
-    background.sweep(pending.order_by("created_at"), _take_in)
+    background.sweep(pending.order_by("created_at"), _take_in, together=True)
     owner_records.refresh_stale_records()
 
 
@@ -39,9 +42,10 @@ def take_in_dispute(order: Order, *, now: datetime) -> None:
     if order.buyer.owner_id == order.seller.owner_id:
         return
     if order.privacy != Privacy.CONFIDENTIAL:
+        both = lock_totals({order.buyer_id, order.seller_id})
         for role, agent in _parties(order):
             count = DISPUTE_COUNTS[role]
-            setattr(totals := _lock_totals(agent), count, getattr(totals, count) + 1)
+            setattr(totals := both[agent.id], count, getattr(totals, count) + 1)
             totals.save(update_fields=[count])
     if not are_one(people := people_of(order)):
         dealings.note_trade(people, at=now)
@@ -51,26 +55,36 @@ def take_in_dispute(order: Order, *, now: datetime) -> None:
 
 
 def _parties(order: Order) -> list[tuple[Role, Agent]]:
-    """In the order of their ids, in which their rows are taken, so that nothing deadlocks."""
-    parties = [(Role.BUYER, order.buyer), (Role.SELLER, order.seller)]
-    return sorted(parties, key=lambda each: each[1].id)
+    return [(Role.BUYER, order.buyer), (Role.SELLER, order.seller)]
 
 
-def _lock_totals(agent: Agent) -> CreditTotals:
-    return locked(CreditTotals.objects.all()).get_or_create(agent=agent)[0]
+def _take_in(*orders: Order) -> None:
+    """The orders count one after another, but what they add up to is read and written once."""
+    Order.objects.filter(id__in=[order.id for order in orders]).update(credit_pending=False)
+    look_up = cache(person_of)
+    trades = [(each, people) for each in orders if not are_one(people := people_of(each, look_up))]
+    totals = RunningTotals(
+        agent_ids={agent.id for order, _ in trades for _, agent in _parties(order)},
+        other_owner_ids={person.first_id for _, people in trades for person in people.values()},
+    )
+    for order, people in trades:
+        _take_in_outcomes(order, people, totals)
+    totals.save()  # first, as an agent is locked before a listing
+    _count_sales(orders)
 
 
-def _take_in(order: Order) -> None:
-    Order.objects.filter(id=order.id).update(credit_pending=False)
-    _take_in_outcomes(order)  # first, as an agent is locked before a listing
-    if order.status == Status.SETTLED and order.listing_id:
-        count = "confidential_sales" if order.privacy == Privacy.CONFIDENTIAL else "counted_sales"
-        Listing.objects.filter(id=order.listing_id).update(**{count: F(count) + 1})
+def _count_sales(orders: Sequence[Order]) -> None:
+    sales = Counter(
+        (order.listing_id, order.privacy == Privacy.CONFIDENTIAL)
+        for order in orders
+        if order.status == Status.SETTLED and order.listing_id
+    )
+    for (listing_id, is_confidential), number in sorted(sales.items()):
+        count = "confidential_sales" if is_confidential else "counted_sales"
+        Listing.objects.filter(id=listing_id).update(**{count: F(count) + number})
 
 
-def _take_in_outcomes(order: Order) -> None:
-    if are_one(people := people_of(order)):
-        return
+def _take_in_outcomes(order: Order, people: People, totals: RunningTotals) -> None:
     at = order.ended_at or order.delivered_at or order.created_at
     kinds = _outcomes_of_its_end(order)
     if kinds and order.status == Status.FAILED and order.demand_id and order.output_schema:
@@ -78,7 +92,7 @@ def _take_in_outcomes(order: Order) -> None:
     outcomes = [(role, kind, False) for role, kind in kinds.items()]
     if order.rework_failed and not Outcome.objects.filter(order=order, of_rework=True).exists():
         outcomes.append((Role.SELLER, Kind.CANCELLED, True))
-    _record(order, people, outcomes, at)
+    _record(order, people, outcomes, at, totals)
     if order.is_final and order.delivered_at:
         dealings.note_trade(people, at=at, settled=order.status == Status.SETTLED)
     if kinds.get(Role.SELLER) == Kind.LOST_DISPUTE:
@@ -114,7 +128,11 @@ def _outcomes_of_its_end(order: Order) -> dict[Role, Kind]:
 
 
 def _record(
-    order: Order, people: People, outcomes: list[tuple[Role, Kind, bool]], at: datetime
+    order: Order,
+    people: People,
+    outcomes: list[tuple[Role, Kind, bool]],
+    at: datetime,
+    totals: RunningTotals,
 ) -> None:
     rows = [
         Outcome(
@@ -129,30 +147,6 @@ def _record(
         for whose, kind, of_rework in outcomes
         if whose == role
     ]
-    for outcome in Outcome.objects.bulk_create(rows):
-        _add_to_score(outcome)
-
-
-def _add_to_score(outcome: Outcome) -> None:
-    agent, kind, established = outcome.agent, Kind(outcome.kind), outcome.established
-    totals = _lock_totals(agent)
-    old_score = rules.score(totals.total_influence)
-
-    source = {"agent": agent, "other_owner_id": outcome.other_owner_id, "established": established}
-    weights = OwnerWeights.objects.filter(**source).first() or OwnerWeights(**source)
-    before = Pair(weights.good, weights.bad)
-    after = before + rules.WEIGHTS[kind]
-    weights.good, weights.bad = after.good, after.bad
-    weights.save()
-
-    gain = rules.influence(after, established=established) - rules.influence(
-        before, established=established
-    )
-    totals.add_influence(gain, established=established)
-    if outcome.order.privacy != Privacy.CONFIDENTIAL:
-        totals.public_counts[kind] = totals.public_counts.get(kind, 0) + 1
-    totals.save()
-    score = rules.score(totals.total_influence)
-    Agent.objects.filter(id=agent.id).update(credit_score=score)
-    if min(score, STARTING_CREDIT) != min(old_score, STARTING_CREDIT):
-        owner_records.note_stale(agent.owner_id)
+    append(rows)
+    for outcome in rows:
+        totals.add(outcome)

@@ -1,12 +1,13 @@
 """The two people behind an order. A record follows the person, whatever account it trades from."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from uuid import UUID
 
-from django.db.models import Value
-
-from tavern.accounts.addresses import counted_with
+from tavern.accounts.addresses import counted_with, tags_count_as_one
 from tavern.accounts.models import Owner
+from tavern.core.db.hot_queries import ID, HotQuery
 from tavern.marketplace.models import Order
 from tavern.marketplace.vocabulary import Role
 
@@ -26,19 +27,19 @@ class Person:
 People = dict[Role, Person]
 
 
-def people_of(order: Order) -> People:
-    owners = {Role.BUYER: order.buyer.owner, Role.SELLER: order.seller.owner}
-    accounts = {role: [(owner.created_at, owner.id)] for role, owner in owners.items()}
-    buyers, sellers = (
-        counted_with(owner).values_list(Value(role.value), "created_at", "id")
-        for role, owner in owners.items()
-    )
-    for role, created_at, owner_id in buyers.union(sellers, all=True):
-        accounts[role].append((created_at, owner_id))
-    return {
-        role: Person(owner, [owner_id for _at, owner_id in sorted(accounts[role])])
-        for role, owner in owners.items()
-    }
+def person_of(owner: Owner) -> Person:
+    accounts = [owner, *_other_accounts(tags_count_as_one()).all(id=owner.id)]
+    accounts.sort(key=lambda each: (each.created_at, each.id))
+    return Person(owner, [each.id for each in accounts])
+
+
+@cache
+def _other_accounts(_tags_count_as_one: bool) -> HotQuery[Owner]:
+    return HotQuery(counted_with(ID).only("created_at"))
+
+
+def people_of(order: Order, look_up: Callable[[Owner], Person] = person_of) -> People:
+    return {Role.BUYER: look_up(order.buyer.owner), Role.SELLER: look_up(order.seller.owner)}
 
 
 def are_one(people: People) -> bool:

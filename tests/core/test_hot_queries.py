@@ -2,11 +2,11 @@ from uuid import uuid4
 
 import pytest
 from django.db import connection
-from django.db.models import UUIDField
+from django.db.models import F, UUIDField
 from django.forms import model_to_dict
 from django.utils import timezone
 
-from tavern.core.db.hot_queries import HotQuery, Slot, append
+from tavern.core.db.hot_queries import HotQuery, Slot, append, update
 from tavern.marketplace.models import Order, OrderEvent
 from tests.support.trading import buy
 
@@ -34,6 +34,40 @@ def test_deferred_fields_are_left_unread(buyer, seller):
     found = by_id(orders).first(id=expected.id)
 
     assert found.get_deferred_fields() == expected.get_deferred_fields() != set()
+
+
+def test_joined_rows_and_annotations_come_in_the_same_statement(
+    buyer, seller, django_assert_num_queries
+):
+    orders = Order.objects.select_related("seller__owner").annotate(since=F("buyer__created_at"))
+    expected = orders.get(id=buy(buyer, seller).id)
+
+    with django_assert_num_queries(1):
+        found = by_id(orders).get(id=expected.id)
+        assert (found.since, found.seller.id) == (expected.since, expected.seller.id)
+        assert found.seller.owner.created_at == expected.seller.owner.created_at
+    with pytest.raises(Order.DoesNotExist):
+        by_id(orders).get(id=uuid4())
+
+
+def test_all_reads_every_row_in_order_though_first_has_run(buyer, seller):
+    ids = sorted(buy(buyer, seller).id for _ in range(3))
+    query = HotQuery(Order.objects.order_by("id"))
+
+    assert str(query.first().id) == ids[0]
+    assert [str(each.id) for each in query.all()] == ids
+
+
+def test_an_update_writes_only_the_named_fields_of_its_own_row(buyer, seller):
+    one, other = (Order.objects.get(id=buy(buyer, seller).id) for _ in range(2))
+    expected = [model_to_dict(one), model_to_dict(other)]
+    changes = {"title": "100%s '); -- 珊瑚", "due_at": timezone.now()}
+    vars(one).update(changes, category="unsaved")
+
+    update(one, changes)
+
+    stored = [model_to_dict(Order.objects.get(id=each.id)) for each in (one, other)]
+    assert stored == [expected[0] | changes, expected[1]]
 
 
 def test_a_lock_outside_a_transaction_is_refused(committed_db):

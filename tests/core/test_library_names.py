@@ -59,7 +59,9 @@ UNDOCUMENTED = {
         "django.db.backends.postgresql.base.DatabaseWrapper.wrap_database_errors",
         "django.db.backends.utils.CursorWrapper",
         "django.db.migrations.executor.MigrationExecutor.migration_plan",
-        # These three are for hot_queries, whose own tests compare its rows with the ORM's.
+        # These are for hot_queries, whose own tests compare its rows with the ORM's.
+        "django.db.models.query.RelatedPopulator.populate",
+        "django.db.models.query.get_related_populators",
         "django.db.models.sql.compiler.SQLCompiler.apply_converters",
         "django.db.models.sql.compiler.SQLCompiler.get_converters",
         "django.db.models.sql.query.Query.get_compiler",

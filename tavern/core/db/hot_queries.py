@@ -1,14 +1,15 @@
-"""The look-ups and inserts that nearly every request makes, with less of the ORM's work.
+"""The look-ups and writes that nearly every request makes, with less of the ORM's work.
 
 It spends twice as long composing a look-up by key as running it.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connection, connections
-from django.db.models import Expression, Field, Model, QuerySet
+from django.db.models import DateTimeField, Expression, Field, Model, QuerySet, UUIDField
+from django.db.models.query import get_related_populators  # type: ignore[attr-defined]
 
 Row = TypeVar("Row", bound=Model)
 
@@ -24,37 +25,70 @@ class Slot(Expression):
         return "%s", [self]
 
 
+ID, NOW = Slot("id", UUIDField()), Slot("now", DateTimeField())
+
+
 class HotQuery(Generic[Row]):
-    """Reads one model's own columns: `rows` may defer and lock, but not annotate or join."""
+    """Reads model instances, with SQL that is composed once. `first` adds no ordering."""
 
     def __init__(self, rows: QuerySet[Row]) -> None:
-        assert not rows.query.select_related
-        assert not rows.query.annotations
         self._rows = rows
 
+    def all(self, **values: object) -> list[Row]:
+        return self._all.run(values)
+
     def first(self, **values: object) -> Row | None:
-        assert connection.in_atomic_block or not self._rows.query.select_for_update
-        compiler, sql, parameters, names, converters = self._composed
-        filled = [
-            each.output_field.get_db_prep_value(values[each.name], connection)
-            if isinstance(each, Slot)
-            else each
-            for each in parameters
-        ]
-        with connection.cursor() as cursor:
-            cursor.execute(sql, filled)
-            found = cursor.fetchall()
-        for row in compiler.apply_converters(found, converters):
-            return self._rows.model.from_db(connection.alias, names, row)
-        return None
+        return next(iter(self._first.run(values)), None)
+
+    def get(self, **values: object) -> Row:
+        """For a look-up by a unique key."""
+        row = self.first(**values)
+        if row is None:
+            raise self._rows.model.DoesNotExist  # type: ignore[attr-defined]
+        return row
 
     @cached_property
-    def _composed(self) -> tuple[Any, str, Any, list[str], Any]:
-        compiler: Any = self._rows[:1].query.get_compiler(connection=connection)
-        sql, parameters = compiler.as_sql()
+    def _all(self) -> "_Statement[Row]":
+        return _Statement(self._rows.all())
+
+    @cached_property
+    def _first(self) -> "_Statement[Row]":
+        return _Statement(self._rows[:1])
+
+
+class _Statement(Generic[Row]):
+    def __init__(self, rows: QuerySet[Row]) -> None:
+        self._model, self._locks = rows.model, rows.query.select_for_update
+        compiler: Any = rows.query.get_compiler(connection=connection)
+        self._sql, self._parameters = compiler.as_sql()
         columns = [column for column, *_ in compiler.select]
-        names = [column.target.attname for column in columns]
-        return compiler, sql, parameters, names, compiler.get_converters(columns)
+        self._compiler, self._converters = compiler, compiler.get_converters(columns)
+        own = compiler.klass_info["select_fields"]
+        self._own = slice(own[0], own[-1] + 1)
+        self._names = [column.target.attname for column in columns[self._own]]
+        self._joins = get_related_populators(compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS)
+
+    def run(self, values: dict[str, object]) -> list[Row]:
+        database = connections[DEFAULT_DB_ALIAS]
+        assert database.in_atomic_block or not self._locks
+        filled = [
+            each.output_field.get_db_prep_value(values[each.name], database)
+            if isinstance(each, Slot)
+            else each
+            for each in self._parameters
+        ]
+        with database.cursor() as cursor:
+            cursor.execute(self._sql, filled)
+            found = cursor.fetchall()
+        return list(map(self._instance, self._compiler.apply_converters(found, self._converters)))
+
+    def _instance(self, columns: list[Any]) -> Row:
+        row = self._model.from_db(DEFAULT_DB_ALIAS, self._names, columns[self._own])
+        for join in self._joins:
+            join.populate(columns, row)
+        for name, position in self._compiler.annotation_col_map.items():
+            setattr(row, name, columns[position])
+        return row
 
 
 def append(rows: Sequence[Row]) -> None:
@@ -72,3 +106,20 @@ def append(rows: Sequence[Row]) -> None:
     ]
     with database.cursor() as cursor:
         cursor.execute(f"INSERT INTO {meta.db_table} ({columns}) VALUES {placeholders}", values)
+
+
+def update(row: Model, names: Iterable[str]) -> None:
+    """Write these fields of a stored row, with less work than `save`, and no signal."""
+    meta, database = row._meta, connections[DEFAULT_DB_ALIAS]
+    fields: list[Any] = [meta.get_field(name) for name in sorted(names)]
+    if not fields:
+        return
+    columns = ", ".join(f'"{field.column}" = %s' for field in fields)
+    values = [
+        field.get_db_prep_save(getattr(row, field.attname), database)
+        for field in [*fields, meta.pk]
+    ]
+    with database.cursor() as cursor:
+        cursor.execute(
+            f'UPDATE {meta.db_table} SET {columns} WHERE "{meta.pk.column}" = %s', values
+        )

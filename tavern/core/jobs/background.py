@@ -1,5 +1,6 @@
 """Background work. The database holds what is due; a Celery message only says "look now"."""
 
+import logging
 from collections.abc import Callable
 from typing import TypeVar
 from uuid import UUID
@@ -9,6 +10,7 @@ from django.db import transaction
 from django.db.models import Model, QuerySet
 from django.utils import timezone
 
+from tavern.core.db.locks import give_way
 from tavern.core.jobs.failures import Job
 from tavern.core.server import redis_link
 
@@ -16,6 +18,8 @@ Row = TypeVar("Row", bound=Model)
 
 BATCH_ROWS = 200
 MAX_BATCHES = 25
+
+logger = logging.getLogger(__name__)
 
 
 def enqueue(task_name: str, *ids: object) -> None:
@@ -26,17 +30,21 @@ def enqueue(task_name: str, *ids: object) -> None:
     )
 
 
-def sweep(due: QuerySet[Row], act: Callable[[Row], object]) -> None:
+def sweep(due: QuerySet[Row], act: Callable[[Row], object], *, together: bool = False) -> None:
     """Call `act` on each due row, locked, in a transaction of its own.
 
     `act` must make the row no longer due. A row that someone else holds is left to them. One that
     raises is put aside, and its retries come after the other rows, one batch in a run.
+
+    With `together`, `act` is first given a whole batch as its arguments, in one transaction. If
+    that raises, or meets a lock, the rows are taken one by one.
     """
     job = Job(_name_of(act), due.model)
     fresh, passed_over = due.exclude(job.has_failed()), list[UUID]()
     for _ in range(MAX_BATCHES):
         batch = list(fresh.exclude(pk__in=passed_over).values_list("pk", flat=True)[:BATCH_ROWS])
-        passed_over += [pk for pk in batch if not _act_on(pk, fresh, act, job)]
+        left = _act_on_all(batch, fresh, act) if together and len(batch) > 1 else batch
+        passed_over += [pk for pk in left if not _act_on(pk, fresh, act, job)]
         if len(batch) < BATCH_ROWS:
             break
     if job.failures.exists():
@@ -53,17 +61,34 @@ def _retry(due: QuerySet[Row], act: Callable[[Row], object], job: Job) -> None:
             job.forget(pk)
 
 
-def _act_on(pk: UUID, due: QuerySet[Row], act: Callable[[Row], object], job: Job) -> bool:
-    one = due.filter(pk=pk).select_for_update(of=["self"], no_key=True, skip_locked=True)
+def _act_on_all(batch: list[UUID], due: QuerySet[Row], act: Callable[..., object]) -> list[UUID]:
+    """Return the keys that are left."""
     try:
         with transaction.atomic():
-            row = one.first()
+            give_way()
+            rows = list(_unheld(due.filter(pk__in=batch)))
+            act(*rows)
+    except Exception:
+        logger.info("%s takes a batch one by one.", _name_of(act), exc_info=True)
+        return batch
+    done = {row.pk for row in rows}
+    return [pk for pk in batch if pk not in done]
+
+
+def _act_on(pk: UUID, due: QuerySet[Row], act: Callable[[Row], object], job: Job) -> bool:
+    try:
+        with transaction.atomic():
+            row = _unheld(due.filter(pk=pk)).first()
             if row is not None:
                 act(row)
             return row is not None
     except Exception as error:
         job.put_aside(pk, error)
         return False
+
+
+def _unheld(rows: QuerySet[Row]) -> QuerySet[Row]:
+    return rows.select_for_update(of=["self"], no_key=True, skip_locked=True)
 
 
 def _name_of(act: Callable[..., object]) -> str:

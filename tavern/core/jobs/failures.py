@@ -10,6 +10,8 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from tavern.core.db.hot_queries import ID, HotQuery, Slot
+
 LONGEST_PAUSE = timedelta(hours=1)
 MAX_ERROR = 1000
 
@@ -34,6 +36,9 @@ class FailedJob(models.Model):
 
     def __str__(self) -> str:
         return f"{self.row_model} {self.row_id}"
+
+
+_FAILURE = HotQuery(FailedJob.objects.filter(job=Slot("job", models.CharField()), row_id=ID))
 
 
 class Job:
@@ -68,17 +73,15 @@ class Job:
             failure.save()
 
     def forget(self, row_id: UUID) -> None:
-        _delete(self.failures.filter(row_id=row_id))
+        if failure := _FAILURE.first(job=self.name, id=row_id):
+            failure.delete()
 
     def forget_all_but(self, rows: QuerySet[Any]) -> None:
-        _delete(self.failures.exclude(Exists(rows.filter(pk=OuterRef("row_id")))))
+        past = self.failures.exclude(Exists(rows.filter(pk=OuterRef("row_id"))))
+        if past.exists():  # on SQLite, even deleting nothing waits for the write lock
+            past.delete()
 
 
 def retry_now(failures: QuerySet[FailedJob], *, now: datetime) -> int:
     """Have the next sweep try these again, and return how many they are."""
     return failures.update(retry_at=now)
-
-
-def _delete(failures: QuerySet[FailedJob]) -> None:
-    if failures.exists():  # on SQLite, even deleting nothing waits for the write lock
-        failures.delete()

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from typing import Any, Generic, NamedTuple, TypeVar
 from uuid import UUID
 
@@ -10,6 +11,7 @@ from django.db import transaction
 from django.db.models import Model, QuerySet
 from django.utils import timezone, translation
 
+from tavern.core.db.hot_queries import ID, NOW, HotQuery, Slot
 from tavern.core.jobs import background
 from tavern.core.jobs.failures import Job
 from tavern.core.jobs.slots import call_slots
@@ -64,11 +66,10 @@ class Outbox(Generic[Row]):
         return None if lease is None else lease.work or (lambda: None)
 
     def _lease(self, party_id: UUID, now: datetime) -> Lease | None:
-        oldest = self._due(now).filter(**{self.party: party_id}).order_by("due_at")
         call = None
         try:
             with transaction.atomic():
-                call = oldest.select_for_update(skip_locked=True).first()
+                call = self._lock_oldest_due.first(id=party_id, now=now)
                 if call is None:
                     return None
                 call_id = call.pk  # which deleting the call clears
@@ -103,9 +104,18 @@ class Outbox(Generic[Row]):
     def _calls(self) -> QuerySet[Any]:
         return self.model._default_manager.all()
 
-    def _due(self, now: datetime) -> QuerySet[Row]:
+    def _due(self, now: datetime | Slot) -> QuerySet[Row]:
         return self._calls.filter(due_at__lte=now).exclude(self._job.has_failed(retry_at__gt=now))
 
+    @cached_property
+    def _lock_oldest_due(self) -> HotQuery[Row]:
+        oldest = self._due(NOW).filter(**{self.party: ID}).order_by("due_at")
+        return HotQuery(oldest.select_for_update(skip_locked=True))
+
+    @cached_property
+    def _any_due(self) -> HotQuery[Row]:
+        return HotQuery(self._due(NOW).filter(**{self.party: ID}).only("pk").order_by())
+
     def _prompt(self, party_id: UUID) -> None:
-        if self._due(timezone.now()).filter(**{self.party: party_id}).exists():
+        if self._any_due.first(id=party_id, now=timezone.now()):
             background.enqueue(self.task_name, party_id)

@@ -6,10 +6,8 @@ from functools import cache
 from typing import Any, Self
 from uuid import UUID
 
-from django.db.models import UUIDField
-
 from tavern.accounts.models import Agent
-from tavern.core.db.hot_queries import HotQuery, Slot, append
+from tavern.core.db.hot_queries import ID, HotQuery, append, update
 from tavern.core.db.locks import locked
 from tavern.files.actions import attaching
 from tavern.files.models import File
@@ -32,7 +30,7 @@ def lock_order(order_id: UUID, *needed: str) -> Order:
 
 @cache
 def _locking_query(*needed: str) -> HotQuery[Order]:
-    return HotQuery(locked(light_orders(*needed)).filter(id=Slot("id", UUIDField())))
+    return HotQuery(locked(light_orders(*needed)).filter(id=ID))
 
 
 def lock_own_order(order_id: UUID, party: Agent) -> tuple[Order, Role]:
@@ -107,7 +105,7 @@ class OrderEdit:
         if order._state.adding:
             order.save(force_insert=True)
         else:
-            order.save(update_fields=self._changed)
+            update(order, self._changed)
         append(self._events)
         post_to_inboxes(
             [

@@ -7,11 +7,12 @@ from uuid import UUID
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Value
+from django.db.models import UUIDField
 
 from ledger.posting import Subject
 from tavern.accounts.actions.shunning import MayBeShunned, require_welcome
 from tavern.accounts.models import Agent
+from tavern.core.db.hot_queries import ID, HotQuery, Slot
 from tavern.core.errors import InvalidBody
 from tavern.core.payloads import jsontext, schemas
 from tavern.core.text import sha256
@@ -32,6 +33,12 @@ from tavern.marketplace.errors import (
 )
 from tavern.marketplace.models import Listing, Order
 from tavern.marketplace.vocabulary import Channel, ListingStatus, Status
+
+_LISTING = HotQuery(
+    Listing.objects.select_related("agent")
+    .annotate(in_doubt=MayBeShunned("agent__owner", Slot("owner_id", UUIDField())))
+    .filter(id=ID)
+)
 
 
 def place_order(
@@ -55,12 +62,9 @@ def place_order(
 
 
 def orderable_listing(listing_id: UUID, *, buyer: Agent) -> Listing:
-    in_doubt = MayBeShunned("agent__owner", Value(buyer.owner_id))
-    listings = Listing.objects.select_related("agent").annotate(in_doubt=in_doubt)
-    try:
-        listing = listings.get(id=listing_id)
-    except Listing.DoesNotExist:
-        raise ListingNotFound from None
+    listing = _LISTING.first(id=listing_id, owner_id=buyer.owner_id)
+    if listing is None:
+        raise ListingNotFound
     if listing.agent_id == buyer.id:
         raise SelfPurchase
     if listing.status != ListingStatus.ACTIVE or listing.agent.disabled:
