@@ -28,9 +28,11 @@ def orders() -> Iterator[Row]:
             embedded=Traders(embedded).lives_per_second,
             bookings=partial(per_second, site.url, _booking_step(site)),
         )
-    yield Row("order lives/s, beside stock requests/s", rates["ours"], rates["stock"], (">=", 0.12))
+    yield Row("order lives/s, beside stock requests/s", rates["ours"], rates["stock"], (">=", 0.18))
     yield Row("the same, embedded on SQLite", rates["embedded"], rates["stock"])
-    yield Row("supplier orders/s, from placed to charged", rates["bookings"], rates["stock"])
+    yield Row(
+        "supplier orders/s, from placed to charged", rates["bookings"], rates["stock"], (">=", 0.1)
+    )
 
 
 def _booking_step(site: Site) -> Callable[[Http, int], Awaitable[None]]:

@@ -7,11 +7,10 @@ captured. Lock the row of what a hold is for before calling; the hold has that r
 from datetime import datetime
 from uuid import UUID
 
-from django.db import transaction
-from django.db.models import F
+from django.db import connection, transaction
 
 from ledger.chart import PlatformAccount
-from ledger.models import Account, Hold, HoldState
+from ledger.models import Hold, HoldState
 from ledger.posting import InsufficientFunds, Subject, Transfer, post
 
 
@@ -44,10 +43,10 @@ def capture(
     hold_id: UUID, target: PlatformAccount, *, reason: str, subject: Subject, at: datetime
 ) -> int:
     """Pay the held amount to `target`, and return it."""
-    hold = _close(hold_id, HoldState.CAPTURED)
-    transfer = Transfer(hold.account_id, target.id, hold.amount, reason)
+    account_id, amount = _close(hold_id, HoldState.CAPTURED)
+    transfer = Transfer(account_id, target.id, amount, reason)
     post(f"hold:{hold_id}", [transfer], unit=target.unit, subject=subject, at=at)
-    return hold.amount
+    return amount
 
 
 @transaction.atomic(savepoint=False)
@@ -55,12 +54,20 @@ def release(hold_id: UUID) -> None:
     _close(hold_id, HoldState.RELEASED)
 
 
-def _close(hold_id: UUID, state: HoldState) -> Hold:
-    hold = _lock_open(hold_id)
-    _add_to_held(hold.account_id, -hold.amount, None)
-    hold.state = state
-    hold.save(update_fields=["state"])
-    return hold
+def _close(hold_id: UUID, state: HoldState) -> tuple[UUID, int]:
+    """Return its account and amount. Written out, as the ORM cannot return what it updates."""
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "UPDATE ledger_hold SET state = %s WHERE id = %s AND state = %s"
+            " RETURNING account_id, amount",
+            [state.value, hold_id.hex, HoldState.OPEN.value],
+        )
+        row = cursor.fetchone()
+    if row is None:
+        raise HoldClosed(hold_id)
+    account_id, amount = UUID(str(row[0])), row[1]
+    _add_to_held(account_id, -amount, None)
+    return account_id, amount
 
 
 def _lock_open(hold_id: UUID) -> Hold:
@@ -72,8 +79,12 @@ def _lock_open(hold_id: UUID) -> Hold:
 
 def _add_to_held(account_id: UUID, delta: int, overdraft: int | None) -> None:
     """The test and the change are one statement, so simultaneous holds cannot overspend."""
-    account = Account.objects.filter(id=account_id)
+    if not delta:
+        return
+    sql = "UPDATE ledger_account SET held = held + %(delta)s WHERE id = %(id)s"
     if delta > 0 and overdraft is not None:
-        account = account.filter(balance__gte=F("held") + delta - overdraft)
-    if delta and not account.update(held=F("held") + delta):
-        raise InsufficientFunds(account_id)
+        sql += " AND balance >= held + %(delta)s - %(overdraft)s"
+    with connection.cursor() as cursor:
+        cursor.execute(sql, {"delta": delta, "id": account_id.hex, "overdraft": overdraft})
+        if not cursor.rowcount:
+            raise InsufficientFunds(account_id)

@@ -16,7 +16,11 @@ from relay_billing.actions.suppliers import lock_supplier
 from relay_billing.errors import TooManyOpenOrders
 from relay_billing.models import BlockedUser, Order, RefusalDay
 from relay_billing.models.suppliers import USER_REF_LENGTH
-from relay_billing.queries.user_limits import held_limit_in_force, other_open_orders
+from relay_billing.queries.user_limits import (
+    count_other_open_orders,
+    held_limit_in_force,
+    other_open_orders,
+)
 from relay_billing.rules.money import day_of
 from tavern.accounts.models import Owner
 from tavern.core.db.slow_work import outside_transaction
@@ -39,7 +43,7 @@ class HeldLimitPassed(TooManyOpenOrders):
 
 
 def require_room(order: Order) -> None:
-    if other_open_orders(order).count() >= settings.RELAY_OPEN_ORDERS_PER_USER:
+    if count_other_open_orders(order) >= settings.RELAY_OPEN_ORDERS_PER_USER:
         raise TooManyOpenOrders
 
 

@@ -1,9 +1,10 @@
 """What one user may have open at a supplier, and whom a supplier has blocked."""
 
 from datetime import datetime, timedelta
+from functools import cache
 from uuid import UUID
 
-from django.db.models import CharField, Q, QuerySet, Sum
+from django.db.models import CharField, Q, QuerySet, Sum, UUIDField
 
 from relay_billing.models import BlockedUser, Order, Supplier
 from relay_billing.queries.funds import coverage_of
@@ -19,13 +20,30 @@ _BLOCK = HotQuery(BlockedUser.objects.filter(supplier=ID, user_ref=Slot("user_re
 
 def other_open_orders(order: Order) -> QuerySet[Order]:
     """Those of the same user at the same supplier, by any of its agents or accounts."""
-    same_user = Q(user_id=order.user_id)
+    return _open_beside(order.id, order.user_id, order.supplier_id)
+
+
+def count_other_open_orders(order: Order) -> int:
+    keys = {"id": order.id, "user_id": order.user_id, "supplier_id": order.supplier_id}
+    return len(_open_ids(tags_count_as_one()).all(**keys))
+
+
+@cache
+def _open_ids(_tags_count_as_one: bool) -> HotQuery[Order]:
+    orders = _open_beside(ID, Slot("user_id", UUIDField()), Slot("supplier_id", UUIDField()))
+    return HotQuery(orders.only("id"))
+
+
+def _open_beside(
+    order_id: UUID | Slot, user_id: UUID | Slot, supplier_id: UUID | Slot
+) -> QuerySet[Order]:
+    same_user = Q(user_id=user_id)
     if tags_count_as_one():
-        same_user |= Q(user__in=counted_with(order.user_id))
+        same_user |= Q(user__in=counted_with(user_id))
     return (
         Order.objects.real()
-        .exclude(id=order.id)
-        .filter(same_user, status__in=states.OPEN, supplier_id=order.supplier_id)
+        .exclude(id=order_id)
+        .filter(same_user, status__in=states.OPEN, supplier_id=supplier_id)
     )
 
 
