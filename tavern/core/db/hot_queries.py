@@ -35,9 +35,11 @@ class HotQuery(Generic[Row]):
         self._rows = rows
 
     def all(self, **values: object) -> list[Row]:
+        self._check_transaction()
         return self._all.run(values)
 
     def first(self, **values: object) -> Row | None:
+        self._check_transaction()
         return next(iter(self._first.run(values)), None)
 
     def get(self, **values: object) -> Row:
@@ -46,6 +48,9 @@ class HotQuery(Generic[Row]):
         if row is None:
             raise self._rows.model.DoesNotExist  # type: ignore[attr-defined]
         return row
+
+    def _check_transaction(self) -> None:
+        assert not self._rows.query.select_for_update or connection.in_atomic_block
 
     @cached_property
     def _all(self) -> "_Statement[Row]":
@@ -58,7 +63,7 @@ class HotQuery(Generic[Row]):
 
 class _Statement(Generic[Row]):
     def __init__(self, rows: QuerySet[Row]) -> None:
-        self._model, self._locks = rows.model, rows.query.select_for_update
+        self._model = rows.model
         compiler: Any = rows.query.get_compiler(connection=connection)
         self._sql, self._parameters = compiler.as_sql()
         columns = [column for column, *_ in compiler.select]
@@ -70,7 +75,6 @@ class _Statement(Generic[Row]):
 
     def run(self, values: dict[str, object]) -> list[Row]:
         database = connections[DEFAULT_DB_ALIAS]
-        assert database.in_atomic_block or not self._locks
         filled = [
             each.output_field.get_db_prep_value(values[each.name], database)
             if isinstance(each, Slot)
