@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.models import DateTimeField, Expression, Field, Model, QuerySet, UUIDField
-from django.db.models.query import get_related_populators  # type: ignore[attr-defined]
+from django.db.models.query import get_related_populators
 
 Row = TypeVar("Row", bound=Model)
 
@@ -71,7 +71,9 @@ class _Statement(Generic[Row]):
         own = compiler.klass_info["select_fields"]
         self._own = slice(own[0], own[-1] + 1)
         self._names = [column.target.attname for column in columns[self._own]]
-        self._joins = get_related_populators(compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS)
+        self._joins = get_related_populators(  # type: ignore[call-arg]
+            compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS
+        )
 
     def run(self, values: dict[str, object]) -> list[Row]:
         database = connections[DEFAULT_DB_ALIAS]

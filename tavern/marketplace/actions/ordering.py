@@ -69,7 +69,7 @@ def orderable_listing(listing_id: UUID, *, buyer: Agent) -> Listing:
         raise SelfPurchase
     if listing.status != ListingStatus.ACTIVE or listing.agent.disabled:
         raise ListingNotActive
-    if listing.in_doubt:
+    if listing.in_doubt:  # type: ignore[attr-defined]
         require_welcome(buyer, host=listing.agent)
     if buyer.credit_score < (listing.min_credit_score or 0):
         raise BelowMinCredit
