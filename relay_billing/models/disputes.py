@@ -38,6 +38,7 @@ class Dispute(models.Model):
         indexes = [
             models.Index(name="fee_dispute_of_supplier", fields=["supplier", "created_at"]),
             models.Index(name="fee_dispute_queue", fields=["status", "created_at"]),
+            models.Index(name="fee_disputes_by_age", fields=["created_at"]),
         ]
 
     def __str__(self) -> str:

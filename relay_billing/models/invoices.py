@@ -53,7 +53,9 @@ class Invoice(models.Model):
         indexes = [
             models.Index(
                 name="invoice_waits", fields=["created_at"], condition=Q(status="requested")
-            )
+            ),
+            models.Index(name="invoices_by_age", fields=["created_at"]),
+            models.Index(name="suppliers_invoices", fields=["supplier", "created_at"]),
         ]
 
     def __str__(self) -> str:

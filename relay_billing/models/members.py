@@ -76,5 +76,8 @@ class Activity(models.Model):
     member = models.ForeignKey(Member, models.PROTECT, null=True, related_name="+")
     at = models.DateTimeField()
 
+    class Meta:
+        indexes = [models.Index(name="suppliers_activity", fields=["supplier", "id"])]
+
     def __str__(self) -> str:
         return self.deed

@@ -162,6 +162,12 @@ class Order(models.Model):
             models.Index(
                 name="booking_to_erase", fields=["erase_at"], condition=Q(erase_at__isnull=False)
             ),
+            models.Index(name="bookings_by_age", fields=["created_at"]),
+            models.Index(
+                name="suppliers_test_orders",
+                fields=["supplier", "created_at"],
+                condition=models.Q(test=True),
+            ),
         ]
 
     def __str__(self) -> str:

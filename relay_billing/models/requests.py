@@ -62,6 +62,10 @@ class SupplierRequest(models.Model):
                 condition=Q(status=RequestStatus.WAITING),
             )
         ]
+        indexes = [
+            models.Index(name="requests_by_age", fields=["created_at"]),
+            models.Index(name="suppliers_requests", fields=["supplier", "created_at"]),
+        ]
 
     def __str__(self) -> str:
         return f"{self.supplier} ({str(self.id)[:8]})"

@@ -95,6 +95,7 @@ class Supplier(KeyHolder):
         indexes = [
             models.Index(name="supplier_queue", fields=["status", "status_changed_at"]),
             models.Index(name="supplier_city", fields=["city_key"]),
+            models.Index(name="suppliers_by_age", fields=["created_at"]),
         ]
 
     def __str__(self) -> str:

@@ -2,6 +2,7 @@ from uuid import uuid4
 
 from django.db import models
 from django.db.models import Q
+from django.db.models.functions import Upper
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
@@ -73,6 +74,11 @@ class TopUp(models.Model):
                 name="topup_waits_for_staff",
                 fields=["waiting_since"],
                 condition=Q(waiting_since__isnull=False),
+            ),
+            models.Index(name="topups_by_age", fields=["created_at"]),
+            models.Index(name="suppliers_topups", fields=["supplier", "created_at"]),
+            models.Index(
+                Upper("payment_id"), name="paid_topups", condition=models.Q(status="paid")
             ),
         ]
 

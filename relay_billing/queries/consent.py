@@ -48,7 +48,9 @@ def orders_to_confirm(owner: Owner, now: datetime) -> QuerySet[Order]:
 
 def changes_to_confirm(owner: Owner, now: datetime) -> QuerySet[Order]:
     return orders_of_buyer(owner).filter(
-        latest_change__status=ChangeStatus.AWAITING_CONFIRMATION, latest_change__expires_at__gt=now
+        latest_change__status=ChangeStatus.AWAITING_CONFIRMATION,
+        latest_change__expires_at__gt=now,
+        latest_change__order=F("pk"),  # always so, and an index leads from the change to its order
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import Count, F, OuterRef, Q, QuerySet, Subquery, Sum
+from django.db.models import F, OuterRef, QuerySet, Subquery, Sum
 from django.db.models.functions import Coalesce
 
 from ledger import chart
@@ -79,12 +79,8 @@ def balances_at(moment: datetime) -> Balances:
     """Work back from the present balances, so that a recent month reads few rows."""
     later = Entry.objects.filter(account=OuterRef("pk"), created_at__gte=moment)
     moved_since = later.values("account").annotate(total=Sum("delta")).values("total")
-    suppliers = Supplier.objects.annotate(
-        cents=F("account__balance") - Coalesce(Subquery(moved_since), 0)
-    )
-    totals = suppliers.aggregate(
-        credit=Sum("cents", filter=Q(cents__gt=0), default=0),
-        debt=Sum("cents", filter=Q(cents__lt=0), default=0),
-        debtors=Count("pk", filter=Q(cents__lt=0)),
-    )
-    return Balances(int(totals["credit"]), -int(totals["debt"]), totals["debtors"])
+    cents = F("account__balance") - Coalesce(Subquery(moved_since), 0)
+    # Added up here, since the database would work each balance out anew for each total.
+    balances = [int(each) for each in Supplier.objects.values_list(cents, flat=True)]
+    debts = [-each for each in balances if each < 0]
+    return Balances(sum(each for each in balances if each > 0), sum(debts), len(debts))

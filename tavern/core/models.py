@@ -83,7 +83,12 @@ class Mail(models.Model):
     class Meta:
         # The admin lists only those.
         verbose_name, verbose_name_plural = _("unsent mail"), _("unsent mails")
-        indexes = [models.Index(name="mail_by_recipient", fields=["to", "created_at"])]
+        indexes = [
+            models.Index(name="mail_by_recipient", fields=["to", "created_at"]),
+            models.Index(
+                name="unsent_mail", fields=["created_at"], condition=models.Q(sent_at=None)
+            ),
+        ]
 
     def __str__(self) -> str:
         return self.subject

@@ -73,6 +73,7 @@ class Demand(models.Model):
             models.Index(
                 name="demand_deadlines", fields=["bid_deadline"], condition=Q(status="open")
             ),
+            models.Index(name="demands_by_age", fields=["created_at"]),
         ]
 
     def __str__(self) -> str:
@@ -116,6 +117,7 @@ class Bid(models.Model):
                 name="one_bid_wins", fields=["demand"], condition=Q(status="accepted")
             ),
         ]
+        indexes = [models.Index(name="bids_by_age", fields=["created_at"])]
 
     def __str__(self) -> str:
         return str(self.id)

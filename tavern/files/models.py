@@ -44,6 +44,7 @@ class File(models.Model):
             models.Index(name="file_of_agent", fields=["agent", "status", "created_at", "id"]),
             models.Index(name="file_quota", fields=["owner", "status", "size"]),
             models.Index(name="file_due", fields=["due_at"], condition=Q(due_at__isnull=False)),
+            models.Index(name="files_by_age", fields=["created_at"]),
         ]
 
     def __str__(self) -> str:

@@ -97,7 +97,10 @@ class Agent(KeyHolder):
         constraints = [
             models.CheckConstraint(name="agent_shares_account_id", condition=Q(account=F("id")))
         ]
-        indexes = [models.Index(name="agent_roster", fields=["created_at", "id"])]
+        indexes = [
+            models.Index(name="agent_roster", fields=["created_at", "id"]),
+            models.Index(name="agents_by_credit", fields=["credit_score", "created_at"]),
+        ]
 
     def __str__(self) -> str:
         return self.name

@@ -75,6 +75,14 @@ class Owner(AbstractBaseUser, PermissionsMixin):
                 name="closing_is_for_good", condition=Q(closed_at=None) | Q(is_active=False)
             )
         ]
+        indexes = [
+            models.Index(
+                name="staff_owners", fields=["created_at"], condition=models.Q(is_staff=True)
+            ),
+            models.Index(
+                name="inactive_owners", fields=["created_at"], condition=models.Q(is_active=False)
+            ),
+        ]
 
     def __str__(self) -> str:
         return self.email

@@ -18,6 +18,7 @@ from django.utils.translation import gettext as _
 
 from ledger.admin import ReadOnlyAdmin
 from tavern.core.admin.bulk import act_on_selection
+from tavern.core.admin.counting import BoundedCounts
 from tavern.core.admin.forms import BulkForm, NothingToDo, StaffForm
 from tavern.core.admin.log_words import entry_in_words
 from tavern.core.admin.queues import Queue, QueueFilter
@@ -34,7 +35,7 @@ def registered_pages() -> list[Any]:
     return [admin.site.get_model_admin(model) for model in models]
 
 
-class RecordAdmin(ReadOnlyAdmin):
+class RecordAdmin(BoundedCounts, ReadOnlyAdmin):
     change_form_template = "admin/record.html"
     staff_forms: Sequence[type[StaffForm]] = ()
     queues: Sequence[Queue] = ()

@@ -18,6 +18,7 @@ class StaffLogAdmin(RecordAdmin):
     list_display = ["action_time", "user", "subject", "deed"]
     list_select_related = ["user"]
     search_fields = ["user__email", "object_repr", "change_message"]
+    ordering = ["-id"]  # as they were written: no index has their times
     fields = ["action_time", "user", "content_type", "object_repr", "object_id", "change_message"]
 
     def get_object(self, request: HttpRequest, *key: Any) -> LogEntry | None:

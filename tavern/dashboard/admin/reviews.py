@@ -89,13 +89,21 @@ class ReviewModerationFilter(ModerationFilter):
     down_since = "hidden_at"
 
 
+class RatingFilter(admin.AllValuesFieldListFilter):
+    """Offers every rating, without reading the reviews to learn which have been given."""
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.lookup_choices = [1, 2, 3, 4, 5, None]  # type: ignore[assignment]
+
+
 @admin.register(Review)
 class ReviewAdmin(RecordAdmin):
     icon = "star"
     staff_forms = [HideReview, RestoreReview, HideReply, RestoreReply]
     story_template = "admin/timeline.html"
     list_display = ["title", "seller", "rating", "excerpt", "state", "created_at"]
-    list_filter = [ReviewModerationFilter, "rating", "happened"]
+    list_filter = [ReviewModerationFilter, ("rating", RatingFilter), "happened"]
     link_filters = ("hidden_at",)
     search_fields = [
         "comment",

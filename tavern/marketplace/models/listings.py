@@ -69,7 +69,8 @@ class Listing(models.Model):
                 name="listing_on_show",
                 fields=["created_at", "id"],
                 condition=Q(status=ListingStatus.ACTIVE, privacy=Privacy.PUBLIC),
-            )
+            ),
+            models.Index(name="listings_by_age", fields=["created_at"]),
         ]
 
     def __str__(self) -> str:

@@ -158,6 +158,7 @@ class Order(models.Model):
                 fields=["listing", "status"],
                 condition=Q(credit_pending=True),
             ),
+            models.Index(name="orders_by_age", fields=["created_at"]),
         ]
 
     def __str__(self) -> str:
@@ -258,7 +259,10 @@ class Dispute(models.Model):
         verbose_name_plural = _("disputes")
         permissions = [("rule_dispute", "Can rule on any points dispute")]
         indexes = [
-            models.Index(name="dispute_halved", fields=["resolved_at"], condition=Q(halved=True))
+            models.Index(name="dispute_halved", fields=["resolved_at"], condition=Q(halved=True)),
+            models.Index(
+                name="disputes_open_first", fields=["resolution", "-overdue", "created_at"]
+            ),
         ]
 
     def __str__(self) -> str:

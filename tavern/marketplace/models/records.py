@@ -21,6 +21,13 @@ class OrderEvent(models.Model):
         verbose_name = _("event")
         verbose_name_plural = _("events")
         constraints = [models.UniqueConstraint(name="event_has_one_place", fields=["order", "seq"])]
+        indexes = [
+            models.Index(
+                name="opening_offers",
+                fields=["order"],
+                condition=models.Q(seq=1, type="negotiating"),
+            )
+        ]
 
     def __str__(self) -> str:
         return f"{self.seq}. {self.type}"

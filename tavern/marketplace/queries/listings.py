@@ -6,7 +6,7 @@ from django.db.models import F, Func, IntegerField, QuerySet
 from django.db.models.functions import Substr
 
 from tavern.accounts.models import Agent
-from tavern.core.db.matching import holding_each_word
+from tavern.core.db.matching import holding_each_character, holding_each_word
 from tavern.core.text import TAKEN_DOWN
 from tavern.marketplace.errors import ListingNotFound
 from tavern.marketplace.models import Listing
@@ -49,7 +49,9 @@ def listings_on_show() -> QuerySet[Listing]:
 
 def matching(listings: QuerySet[Listing], words: str) -> QuerySet[Listing]:
     """Keep the listings whose title or description holds every word."""
-    return listings.filter(holding_each_word("folded_text", words))
+    return listings.filter(
+        holding_each_word("folded_text", words), holding_each_character("folded_text", words)
+    )
 
 
 def get_listing(listing_id: UUID, *, viewer: Agent | None) -> Listing:

@@ -106,4 +106,5 @@ def disputes_for(owner: Owner) -> QuerySet[Dispute]:
     )
     if staff.may_read(owner, Dispute):
         return disputes
-    return disputes.filter(Q(order__buyer__owner=owner) | Q(order__seller__owner=owner))
+    agent_ids = list(owner.agents.values_list("id", flat=True))  # a join could use no index
+    return disputes.filter(Q(order__buyer__in=agent_ids) | Q(order__seller__in=agent_ids))

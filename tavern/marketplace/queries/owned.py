@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, Max, OuterRef, Q, QuerySet, Subquery
 
 from tavern.accounts.models import Agent, Owner
 from tavern.core.payloads import jsontext
@@ -42,13 +42,25 @@ def identical_on_sale(
 
 
 def orders_of_owner(owner: Owner, *needed: str) -> QuerySet[Order]:
-    # Ids rather than a join, so that both halves of the condition can use an index.
-    agent_ids = list(owner.agents.values_list("id", flat=True))
-    return (
-        light_orders(*needed)
-        .filter(Q(buyer__in=agent_ids) | Q(seller__in=agent_ids))
-        .select_related("buyer", "seller")
-    )
+    return light_orders(*needed).filter(_is_party(owner)).select_related("buyer", "seller")
+
+
+def newest_of(owner: Owner, orders: QuerySet[Order], count: int) -> QuerySet[Order]:
+    """Those of `orders` that are the owner's, newest first: at least the first `count` of them.
+
+    An index yields them in order only for one agent in one role. If that has `count` of them,
+    nothing older than its last is needed.
+    """
+    times = orders.order_by("-created_at").values("created_at")
+    lasts = {
+        role: Max(Subquery(times.filter(**{role: OuterRef("pk")})[count - 1 : count]))
+        for role in ("buyer", "seller")
+    }
+    if found := [at for at in owner.agents.aggregate(**lasts).values() if at]:
+        orders = orders.filter(created_at__gte=max(found))
+    owned = orders.filter(_is_party(owner)).prefetch_related("buyer", "seller")
+    # None is null. This wording keeps PostgreSQL from reading everybody's orders by their age.
+    return owned.order_by(F("created_at").desc(nulls_last=True), "-pk")
 
 
 def get_owned_order(order_id: UUID, owner: Owner, *needed: str) -> Order:
@@ -96,6 +108,12 @@ def disputes_to_answer(owner: Owner) -> QuerySet[Order]:
     return light_orders().filter(
         Q(seller__in=agent_ids) | silent_buyer, ~Exists(said), status=Status.DISPUTED
     )
+
+
+def _is_party(owner: Owner) -> Q:
+    # Ids rather than a join, so that both halves of the condition can use an index.
+    agent_ids = list(owner.agents.values_list("id", flat=True))
+    return Q(buyer__in=agent_ids) | Q(seller__in=agent_ids)
 
 
 def _spoken_for(owner: Owner) -> list[UUID]:

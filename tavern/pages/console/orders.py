@@ -1,5 +1,6 @@
 """The points orders of an owner's agents, and their disputes."""
 
+from functools import partial
 from typing import Any
 from uuid import UUID
 
@@ -8,15 +9,24 @@ from django.shortcuts import render
 from django.utils import timezone
 
 from tavern.accounts.models import Owner
-from tavern.core.api.pagination import NEWEST_FIRST
 from tavern.core.pages.forms import PageForm
 from tavern.core.pages.guards import owners_page, press
 from tavern.core.pages.lists import ListPage, browse
 from tavern.marketplace import rules
 from tavern.marketplace.actions.messages import open_question
 from tavern.marketplace.models.orders import BULKY_FIELDS
-from tavern.marketplace.queries.orders import figures_left, may_make_statement, takes_figures
-from tavern.marketplace.queries.owned import deliveries_to_check, get_owned_order, orders_of_owner
+from tavern.marketplace.queries.orders import (
+    figures_left,
+    light_orders,
+    may_make_statement,
+    takes_figures,
+)
+from tavern.marketplace.queries.owned import (
+    deliveries_to_check,
+    get_owned_order,
+    newest_of,
+    orders_of_owner,
+)
 from tavern.marketplace.vocabulary import Resolution, Role, Status
 from tavern.pages import commands, filters, words
 from tavern.pages.console import order_forms as forms
@@ -27,7 +37,7 @@ from tavern.pages.console.reviews import review_card
 
 @owners_page
 def orders(request: HttpRequest, owner: Owner) -> HttpResponse:
-    found = browse(request, filters.OwnOrders, orders_of_owner(owner).order_by(*NEWEST_FIRST))
+    found = browse(request, filters.OwnOrders, light_orders(), narrow=partial(newest_of, owner))
     return render(request, "console/orders.html", _listed(found))
 
 
