@@ -196,6 +196,15 @@ def idle_sweep() -> float:
     return milliseconds(lambda: [app.tasks[name].run() for name in sweeps])
 
 
+def idle_sweeps() -> dict[str, float]:
+    """Each sweep's time alone."""
+    from tavern.celery import app
+    from tavern.core.jobs.schedule import ROUND, SCHEDULE
+
+    app.loader.import_default_modules()
+    return {name: milliseconds(app.tasks[name].run) for name in ROUND | SCHEDULE}
+
+
 def csv_megabytes() -> float:
     from ledger.models import Entry
     from relay_billing.models import Supplier
@@ -249,6 +258,11 @@ def wait_for_vectors() -> None:
     while awaiting_vectors().exists():
         assert time.monotonic() < deadline, "no vectors are being made: can the model be loaded?"
         time.sleep(1)
+
+
+def admin_pages() -> Any:
+    import_module("tests.support.failures").put_aside(uuid4(), "for its page to show")
+    return import_module("tests.support.sitemap").admin_pages()
 
 
 def fill(orders: str, *ids: str) -> None:
