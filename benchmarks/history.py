@@ -226,6 +226,7 @@ def book_ahead(count: int) -> None:
     starts = "now() + interval '1 day' + n * interval '360 days' / %(count)s"
     ends = f"{starts} + interval '3 days'"
     times = {"starts_at": starts, "expires_at": ends, "wake_at": ends}
+    times["remind_at"] = "remind_at"  # moved back with the rest, some would be due
     _copy(order, count, timedelta(days=30), poll_id=_id(relay.Call), **times)
     due = "now() + interval '1 hour' + n * interval '23 hours' / %(count)s"
     poll = relay.Call.objects.get(id=order.poll_id)
