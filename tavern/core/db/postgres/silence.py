@@ -44,9 +44,11 @@ class Pulse:
             return not self.is_silent
 
     def _await_answer(self) -> None:
-        while not _answers():
-            time.sleep(0.1)
-        self.is_silent = False
+        try:
+            while not _answers():
+                time.sleep(0.1)
+        finally:  # if it cannot even ask, requests must be free to find out
+            self.is_silent = False
 
 
 pulse = Pulse()
@@ -75,7 +77,8 @@ class _Question(ImpatientConnection):
 
 def _answers() -> bool:
     """A refusal to connect is an answer. Being let in is not, since PgBouncer does that alone."""
-    options = connection.get_connection_params() | {"connect_timeout": ANSWER_SECONDS}
+    options = connection.get_connection_params()
+    options["connect_timeout"] = ANSWER_SECONDS
     try:
         question = _Question.connect(**options, autocommit=True)
     except psycopg.Error as error:
