@@ -62,7 +62,8 @@ class PointsMarket:
     async def buy(self, dice):
         manner = _manner(dice)
         payload = {"manner": manner}
-        if deal := await self.place(*self.pair(dice), dice.choice(PRICES), requestPayload=payload):
+        pair = self.pair(dice, by_queue=dice.random() < 0.5)
+        if deal := await self.place(*pair, dice.choice(PRICES), requestPayload=payload):
             await self._fulfil(deal, manner, dice)
         return deal
 
