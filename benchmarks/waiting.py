@@ -11,6 +11,7 @@ from functools import partial
 
 from benchmarks.measuring import Http, Row, interleaved, over_http, per_second, progress
 from benchmarks.sites import Traders, connections_of, inside, serving_site
+from benchmarks.tokens import CALL
 from tests.support.api import answer
 from tests.support.live import Site, wait_until
 from tests.support.live_endpoint import Endpoint, held
@@ -51,9 +52,13 @@ def polls() -> Iterator[Row]:
             return rate
 
         rates = interleaved(alone=lives, parked=lives_beside_polls)
+        with _parked(site, keys):
+            over_http(site.url, lambda http: http("POST", "/mcp", keys[0], CALL))
+            with_mcp = footprint()[0]
     megabytes, threads, connections = map(max, zip(*footprints["parked"], strict=True))
     connections_alone = max(each[2] for each in footprints["alone"])
     yield Row("MB of the web process, with 5,000 polls parked", megabytes, None, ("<=", 243))
+    yield Row("the same, once MCP has been used", with_mcp)
     yield Row("its threads", threads, None, ("<=", 40))
     yield Row("database connections, beside none parked", connections, connections_alone, ("<=", 1))
     measure = "order lives/s with them re-polling, beside none"

@@ -10,7 +10,7 @@ from tests.support.live import Site
 pytestmark = [pytest.mark.runs_once, pytest.mark.slow]
 
 HEAVY = {"a2a", "alipay", "boto3", "google", "icalendar", "mcp", "numpy", "oauthlib", "pydantic"}
-HEAVY |= {"wechatpayv3", "xlsxwriter"}
+HEAVY |= {"aiohttp", "httpx2", "wechatpayv3", "xlsxwriter"}
 SCRIPT = """
 import sys, threading
 import tavern.asgi, tavern.urls

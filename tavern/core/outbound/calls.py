@@ -7,22 +7,24 @@ from collections.abc import Coroutine, Iterable, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
-import aiohttp
 from django.db import connection
 from django.utils import timezone
 from django.utils.translation import gettext_noop
 from standardwebhooks import Webhook
 
+from tavern.core.loading import load_module
 from tavern.core.outbound.addresses import may_connect_to, same_origin
 from tavern.core.payloads.jsontext import MAX_DELIVERY_BYTES
 from tavern.core.phrases import phrase
 from tavern.core.server.spool import FileTooLarge, Spool
 from tavern.core.text import sha256
 
+if TYPE_CHECKING:
+    from aiohttp import AddrInfoType, ClientResponse, ClientSession
+
 FILE_START_BYTES = 64
-FAILURES = (aiohttp.ClientError, OSError, ValueError)
 
 Result = TypeVar("Result")
 
@@ -96,7 +98,7 @@ class Request:
                     if len(body) > self.max_bytes:
                         return CallError.OVERSIZED
                 return Answer(response.status, response.headers, bytes(body))
-        except FAILURES as error:
+        except line.failures as error:
             return line.explain(error)
 
     def all_headers(self) -> dict[str, str]:
@@ -133,16 +135,18 @@ class Line:
     """A connection for one request, behind the address check. Close its `session`."""
 
     def __init__(self, connect_timeout_seconds: float) -> None:
+        aiohttp = load_module("aiohttp")  # 7 MB, and in production the worker makes most calls
+        self.failures: tuple[type[Exception], ...] = (aiohttp.ClientError, OSError, ValueError)
         self._is_connected = False
         tracing = aiohttp.TraceConfig()
         tracing.on_connection_create_end.append(self._note_connection)
-        self.session = aiohttp.ClientSession(
+        self.session: ClientSession = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(socket_factory=_checked_socket, force_close=True),
             timeout=aiohttp.ClientTimeout(connect=connect_timeout_seconds),
             trace_configs=[tracing],
         )
 
-    async def open(self, request: Request, headers: Mapping[str, str]) -> aiohttp.ClientResponse:
+    async def open(self, request: Request, headers: Mapping[str, str]) -> "ClientResponse":
         return await self.session.request(
             request.method, request.url, data=request.body, headers=headers, allow_redirects=False
         )
@@ -171,7 +175,7 @@ def run_apart(calling: Coroutine[Any, Any, Result]) -> Result:
         loop.close()
 
 
-async def _read_text_or_file(response: aiohttp.ClientResponse, is_text: bool) -> Answer | CallError:
+async def _read_text_or_file(response: "ClientResponse", is_text: bool) -> Answer | CallError:
     """Text stays in memory. What is not text, or is too long for it, goes on to the disk."""
     body, decoder = bytearray(), codecs.getincrementaldecoder("utf-8")()
     with ExitStack() as unless_returned:
@@ -208,7 +212,7 @@ def _continues_text(decoder: codecs.IncrementalDecoder, chunk: bytes) -> bool:
     return True
 
 
-def _checked_socket(address: aiohttp.AddrInfoType) -> socket.socket:
+def _checked_socket(address: "AddrInfoType") -> socket.socket:
     """Judge the very address about to be dialled, whatever its name resolved to before."""
     family, kind, protocol, _, (host, *_rest) = address
     if not may_connect_to(str(host)):

@@ -14,7 +14,7 @@ from django.utils import timezone
 
 from tavern.core.outbound.addresses import endpoint_error
 from tavern.core.outbound.call_log import Trip
-from tavern.core.outbound.calls import FAILURES, Answer, CallError, Line, Request, Result, run_apart
+from tavern.core.outbound.calls import Answer, CallError, Line, Request, Result, run_apart
 
 MAX_REQUESTS = 400
 
@@ -97,7 +97,7 @@ class Conversation(httpx2.AsyncBaseTransport):
         try:
             async with self._in_time():  # a library may go on asking as it cleans up
                 exchange.response = response = await line.open(exchange.request, headers)
-        except FAILURES as error:
+        except line.failures as error:
             exchange.give_up(line.explain(error))
         self._lines.callback(response.close)
         if 300 <= response.status < 400:  # which the library might follow
@@ -114,7 +114,7 @@ class Conversation(httpx2.AsyncBaseTransport):
             try:
                 async with self._in_time():
                     chunk = await response.content.readany()
-            except FAILURES as error:
+            except line.failures as error:
                 exchange.give_up(line.explain(error))
             if not chunk:
                 return

@@ -5,11 +5,11 @@ from functools import partial
 from django.utils.translation import gettext_noop
 
 from tavern.accounts.models import Agent, EndpointProtocol
+from tavern.core.loading import load_module
 from tavern.core.phrases import phrase
 from tavern.marketplace.delivery.outcomes import Skill, Unusable
 from tavern.marketplace.delivery.protocols import channel_of, protocol_of
 from tavern.marketplace.delivery.requests import look_up
-from tavern.marketplace.delivery.talks import converse
 
 __all__ = ["Skill", "read_skills"]
 
@@ -21,7 +21,8 @@ def read_skills(seller: Agent) -> list[Skill]:
     if not seller.endpoint_url or seller.endpoint_protocol == EndpointProtocol.PLAIN:
         raise Unusable(NO_PROTOCOL)
     talk = partial(protocol_of(channel_of(seller)).list_skills, seller.endpoint_url)
-    _, skills = converse(look_up(seller.endpoint_url, seller), talk)
+    talks = load_module(f"{__package__}.talks")
+    _, skills = talks.converse(look_up(seller.endpoint_url, seller), talk)
     if isinstance(skills, Unusable):
         raise skills
     return list(skills)
