@@ -38,7 +38,9 @@ class Aftersale:
 
     async def plead_in_the_console(self, dice):
         deal = await self.points.delivered_deal(dice)
-        if is_disputed := deal and await self.points.reject(deal):
+        if not deal or deal.buyer.owner is deal.seller.owner:  # whose form asks for a side
+            return None
+        if is_disputed := await self.points.reject(deal):
             console, path = self._consoles[deal.seller.owner], f"/console/orders/{deal.id}/"
             await console.submit(path, 'value="statement"', body="已按要求交付")
             deal.statements += 1
