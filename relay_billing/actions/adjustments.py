@@ -14,7 +14,7 @@ from relay_billing.actions import staff
 from relay_billing.actions.alerts import review_alert
 from relay_billing.actions.funding import credit_payment, post_row
 from relay_billing.actions.invoices import require_invoices_covered
-from relay_billing.actions.locks import lock_in_any_status
+from relay_billing.actions.locks import lock_in_any_status, lock_voucher
 from relay_billing.actions.suppliers import lock_supplier
 from relay_billing.models import Adjustment
 from relay_billing.queries.finance import payable_cents
@@ -23,7 +23,7 @@ from relay_billing.rules.money import SHANGHAI, with_sign
 from relay_billing.rules.vouchers import voucher_hash
 from relay_billing.vocabulary import RowKind
 from tavern.accounts.models import Owner
-from tavern.core.db.locks import lock_name, locked
+from tavern.core.db.locks import locked
 
 
 @transaction.atomic
@@ -33,9 +33,9 @@ def top_up_by_voucher(
     """Credit a payment made outside the platform."""
     staff.require_permission(by, "top_up_supplier")
     supplier = lock_supplier(supplier_id)
+    key = _claim(voucher)
     if credited_online(voucher).exists():
         raise errors.VoucherUsed(_("This is an online top-up, which has been credited already."))
-    key = _claim(voucher)
     row = credit_payment(supplier, key, amount_cents, notes.TOPUP.format(voucher=voucher), now)
     _kept(row, voucher)  # before the log, on which a request for this voucher is ended with it
     staff.log(by, "top_up", supplier_id=supplier.id, reason=voucher, now=now, cents=amount_cents)
@@ -107,7 +107,7 @@ def reverse(*, supplier_id: UUID, row_id: UUID, reason: str, by: Owner, now: dat
 def _claim(voucher: str) -> str:
     """Return the posting key of a voucher that is free. Each use after a reversal has its own."""
     digest = voucher_hash(voucher)
-    lock_name(f"voucher:{digest}")
+    lock_voucher(digest)
     uses = Adjustment.objects.filter(voucher_hash=digest)
     if use := uses.filter(reversal=None).first():
         where = {

@@ -3,7 +3,7 @@ from uuid import UUID
 from relay_billing import errors
 from relay_billing.models import Supplier
 from tavern.core.db.hot_queries import ID, HotQuery
-from tavern.core.db.locks import locked
+from tavern.core.db.locks import lock_name, locked
 
 _LOCK_SUPPLIER = HotQuery(locked(Supplier.objects.filter(id=ID)))
 
@@ -13,3 +13,8 @@ def lock_in_any_status(supplier_id: UUID) -> Supplier:
     if supplier is None:
         raise errors.SupplierNotFound
     return supplier
+
+
+def lock_voucher(digest: str) -> None:
+    """After the supplier's lock, since two suppliers can be given the same voucher."""
+    lock_name(f"voucher:{digest}")

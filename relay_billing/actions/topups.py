@@ -15,13 +15,16 @@ from django.utils.translation import gettext as _
 
 from relay_billing import notes
 from relay_billing.actions.funding import credit_payment
+from relay_billing.actions.locks import lock_in_any_status, lock_voucher
 from relay_billing.actions.suppliers import lock_supplier
 from relay_billing.models import Supplier
 from relay_billing.models.topups import Channel, Concern, TopUp, TopUpStatus
 from relay_billing.payments import channels, errors, schedule
 from relay_billing.payments.provider import Payment, Unpaid, timeout_seconds
+from relay_billing.queries.requests import standing_credits
 from relay_billing.queries.topups import open_channels
 from relay_billing.rules.money import MAX_CENTS, with_sign
+from relay_billing.rules.vouchers import voucher_hash
 from tavern.core.db.locks import locked
 from tavern.core.db.slow_work import outside_transaction
 from tavern.core.errors import ApiError, InvalidBody
@@ -110,7 +113,7 @@ def _matches(topup: TopUp, payment: Payment) -> bool:
 @transaction.atomic
 def _take_payment(topup: TopUp, payment: Payment, now: datetime) -> None:
     """Credit a sound payment once, and put any other before the staff."""
-    supplier = locked(Supplier.objects.all()).get(id=topup.supplier_id)
+    supplier = lock_in_any_status(topup.supplier_id)
     topup = locked(TopUp.objects.all()).get(id=topup.id)
     facts = (payment.id, with_sign(payment.amount_cents), payment.other_payee, payment.refund)
     report = " · ".join(filter(None, facts))
@@ -120,14 +123,23 @@ def _take_payment(topup: TopUp, payment: Payment, now: datetime) -> None:
         _raise_concern(topup, Concern.REFUNDED, report, now)
     elif topup.status == TopUpStatus.PAID or topup.concern in (Concern.REFUNDED, Concern.PAID_LATE):
         return  # a repeat, or news that is older than the refund's
-    elif topup.concern and not topup.waiting_since:
-        _raise_concern(topup, Concern.PAID_LATE, report, now)  # they may have credited it by hand
+    elif _staff_may_have_credited(topup, payment):
+        _raise_concern(topup, Concern.PAID_LATE, report, now)
     else:
         TopUp.objects.filter(id=topup.id).update(
             status=TopUpStatus.PAID, paid_at=now, payment_id=payment.id, next_query_at=None
         )
         note = NOTES[topup.channel].format(payment.id)
         credit_payment(supplier, topup.posting_key, topup.amount_cents, note, now)
+
+
+def _staff_may_have_credited(topup: TopUp, payment: Payment) -> bool:
+    """They have dealt with it, or have used one of its numbers as a voucher."""
+    digests = sorted(map(voucher_hash, (payment.id, topup.order_number, str(topup.id))))
+    for digest in digests:
+        lock_voucher(digest)
+    is_dealt_with = bool(topup.concern and not topup.waiting_since)
+    return is_dealt_with or any(standing_credits(digest).exists() for digest in digests)
 
 
 def _raise_concern(topup: TopUp, concern: Concern, report: str, now: datetime) -> None:

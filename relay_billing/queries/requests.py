@@ -1,5 +1,6 @@
 """Suppliers' requests to the staff, and what is known of a voucher."""
 
+import re
 from uuid import UUID
 
 from django.db.models import Q, QuerySet
@@ -31,6 +32,6 @@ def credited_online(voucher: str) -> QuerySet[TopUp]:
     """The paid online top-up whose receipt has this number, be it the provider's or ours."""
     number = plain_voucher(voucher)
     numbered = Q(payment_id__iexact=number)
-    if len(number) == 32 and not number.strip("0123456789abcdef"):
+    if re.fullmatch("[0-9a-f]{32}", number.replace("-", "")):
         numbered |= Q(id=number)
     return TopUp.objects.filter(numbered, status=TopUpStatus.PAID)

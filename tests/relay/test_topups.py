@@ -97,11 +97,39 @@ def test_staff_cannot_credit_an_online_payment_again_by_its_number(
     provider.pay(topup_id).send(market.http)
     order = provider.order(topup_id)
 
-    for voucher in (order.payment_id, f" {order.payment_id}\u200b", order.number):
+    for voucher in (order.payment_id, f" {order.payment_id}\u200b", order.number, topup_id):
         again = shop.staff_post("topups", amount_cents=order.cents, voucher=voucher)
         assert refusal(again) == (409, "VOUCHER_USED")
 
     assert shop.statement == [("topup", order.cents)]
+
+
+@pytest.mark.parametrize("number", ["the provider's", "ours", "ours with hyphens"])
+def test_a_payment_that_staff_credited_by_its_number_is_not_credited_again(
+    market, shop, provider, clock, topup_id, number
+):
+    notification, order = provider.pay(topup_id), provider.order(topup_id)
+    voucher = {"the provider's": order.payment_id, "ours": order.number}.get(number, topup_id)
+    answer(shop.staff_post("topups", amount_cents=order.cents, voucher=voucher), 201)
+
+    sweep_after(clock, seconds=11)
+    assert notification.send(market.http).text == "success"
+
+    assert (shop.statement, waiting_for_staff()) == ([("topup", 12_345)], ["paid_late"])
+
+
+@only("wechat")
+def test_a_notification_racing_staff_who_credit_another_shop_credits_once(
+    market, relay, shop, provider, ask
+):
+    other = relay.new_supplier()
+    for _ in range(5):
+        topup_id = answer(ask(), 201)["id"]
+        notify = partial(provider.pay(topup_id).send, market.http)
+        voucher = provider.order(topup_id).payment_id
+        race(notify, partial(other.staff_post, "topups", amount_cents=12_345, voucher=voucher))
+
+    assert shop.statement + other.statement == [("topup", 12_345)] * 5
 
 
 def test_notifications_racing_the_sweeps_credit_once(market, shop, provider, clock, topup_id):
