@@ -132,8 +132,8 @@ def _require_welcome(order: Order, role: Role) -> None:
     else:
         shunning.require_not_named(order.buyer, host=order.seller)
     other = order.seller if role == Role.BUYER else order.buyer
-    if other.disabled_by_staff and other.owner.is_blocked:
-        raise Forbidden("Staff have blocked the other party's owner, so no deal can be made.")
+    if other.disabled_by_staff:  # nor can its owner act for it
+        raise Forbidden("Staff have stopped the other party, so no deal can be made.")
 
 
 def _require_fit_for_a2a(order: Order, body: str) -> None:

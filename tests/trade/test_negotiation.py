@@ -18,6 +18,17 @@ def test_nothing_is_frozen_until_an_offer_is_accepted(buyer, seller):
     assert (buyer.balance, seller.balance) == (470, 529)
 
 
+def test_the_offer_of_an_agent_that_staff_stopped_cannot_be_accepted(staff, buyer, seller):
+    trade, stop = haggle(buyer, seller, 10), f"/v1/agents/{buyer.id}"
+
+    answer(staff.patch(stop, {"disabled": True}))
+    assert refusal(accept(trade, seller)) == (403, "FORBIDDEN")
+
+    answer(staff.patch(stop, {"disabled": False}))
+    assert buyer.balance == 500
+    answer(accept(trade, seller))
+
+
 def test_talk_loses_any_terms_however_wrong_and_an_offer_needs_a_price(buyer, seller):
     trade = haggle(buyer, seller, 10)
 
