@@ -72,7 +72,7 @@ def loose_ends(owner: Owner, now: datetime) -> LooseEnds:
         ),
         orders=[
             (order, party)
-            for order in _undelivered_orders(owner)
+            for order in _orders_that_can_fail(owner)
             if (party := _who_may_call_off(order, owner, now))
         ],
     )
@@ -90,12 +90,12 @@ def close_account(*, owner: Owner, now: datetime, seen: set[str] | None = None) 
         return  # by a request that was sent at the same time
     # All are locked before any money moves, as an account is never locked before an order.
     to_end: list[QuerySet[Any]] = [
-        _demands(owner, now),
-        _undelivered_orders(owner),
-        _open_bookings(owner),
+        demands.lock_demands(_demands(owner, now)),
+        locked(_orders_that_can_fail(owner)),
+        locked(_open_bookings(owner)),
     ]
     for rows in to_end:
-        list(locked(rows).values_list("id"))
+        list(rows.values_list("id"))
     ends = loose_ends(owner, now)
     if ends.suppliers:
         raise SuppliersStillOpen
@@ -141,9 +141,8 @@ def _demands(owner: Owner, now: datetime) -> QuerySet[Demand]:
     )
 
 
-def _undelivered_orders(owner: Owner) -> QuerySet[Order]:
-    undelivered = rules.CAN_FAIL
-    return orders_of_owner(owner).filter(status__in=undelivered).order_by("id")
+def _orders_that_can_fail(owner: Owner) -> QuerySet[Order]:
+    return orders_of_owner(owner).filter(status__in=rules.CAN_FAIL).order_by("id")
 
 
 def _who_may_call_off(order: Order, owner: Owner, now: datetime) -> Agent | None:

@@ -35,6 +35,7 @@ from tavern.reviews.models import Review
 BY_AGE = ("created_at", "pk")
 _JSON_TEXT = {
     "actions_json",
+    "deliverable_spec",
     "input",
     "input_schema",
     "output_schema",

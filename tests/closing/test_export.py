@@ -17,6 +17,7 @@ from tests.pages.visitor import Visitor
 from tests.support.api import answer, refusal
 from tests.support.booking import Relay
 from tests.support.files import MIB, upload
+from tests.support.haggling import Bounty
 from tests.support.memory import peak_bytes
 from tests.support.trading import buy, list_service
 
@@ -74,6 +75,14 @@ def test_it_holds_the_owners_data_and_files_and_no_secret(life):
     ]
     others = ["fee_cents", life.shop.owner.email, life.seller.owner.email, life.staff.email]
     assert [each for each in secrets + others if each in everything] == []
+
+
+def test_a_demands_specification_comes_out_as_it_went_in(buyer):
+    Bounty(buyer, deliverableSpec={"format": "表格"})
+
+    (demand,) = json.loads(exported(buyer.owner)[f"agents/{buyer.id}/demands.json"])
+
+    assert demand["deliverable_spec"] == {"format": "表格"}
 
 
 def test_a_seller_and_a_supplier_do_not_learn_who_their_customers_are(market, staff):
