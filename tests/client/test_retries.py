@@ -1,5 +1,6 @@
 """The SDK against a real HTTP server that misbehaves from a script."""
 
+import json
 import time
 from contextlib import contextmanager
 
@@ -137,3 +138,21 @@ def test_a_client_given_one_credential_takes_no_other_from_the_environment(monke
         Tavern(server.url, owner_token="eyJ").relay.cancel("a")
 
     assert server.calls[0].headers["Authorization"] == "Bearer eyJ"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "order --supplier s --action table",
+        "select --order 1 --proposal hall",
+        "change --order 1 --input {}",
+        "confirm --order 1 --token eyJ",
+        "confirm-change --order 1 --change c --token eyJ",
+    ],
+)
+def test_a_booking_is_printed_though_waiting_for_its_supplier_fails(shells, line):
+    with Endpoint(reply(DONE), refuse(503, Retry_After=3600)) as server:
+        finished = shells(server.url).run(f"tavern relay {line} --key tv2_a")
+
+    assert (finished.returncode, json.loads(finished.stdout)) == (0, DONE)
+    assert "This is done" in finished.stderr

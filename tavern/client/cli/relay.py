@@ -14,7 +14,9 @@ from tavern.client.cli.options import (
     required,
     switch,
 )
-from tavern.client.cli.output import USAGE, fail
+from tavern.client.cli.output import USAGE, fail, warn
+from tavern.client.errors import TavernError
+from tavern.client.shapes.relay import Booking
 
 command = Commands()
 
@@ -65,7 +67,16 @@ def order(tavern: Tavern, options: Options) -> Any:
         test=options.test,
         idempotency_key=options.idempotency_key,
     )
-    return tavern.relay.wait(booking["id"], timeout=options.wait)
+    return _followed(tavern, booking, options)
+
+
+def _followed(tavern: Tavern, booking: Booking, options: Options) -> Booking:
+    """The write is done, so failing now would have the caller repeat it."""
+    try:
+        return tavern.relay.wait(booking["id"], timeout=options.wait)
+    except TavernError as error:
+        warn(f"This is done, but its supplier's answer was not waited for: {error}")
+        return booking
 
 
 @command(
@@ -94,8 +105,8 @@ def status(tavern: Tavern, options: Options) -> Any:
 @command("select", ORDER, required("--proposal", "ID", "your choice"), WAIT, columns=PROPOSALS)
 def select(tavern: Tavern, options: Options) -> Any:
     """Choose one of a supplier's proposals."""
-    tavern.relay.select(options.order, options.proposal)
-    return tavern.relay.wait(options.order, timeout=options.wait)
+    booking = tavern.relay.select(options.order, options.proposal)
+    return _followed(tavern, booking, options)
 
 
 @command(
@@ -108,15 +119,17 @@ def select(tavern: Tavern, options: Options) -> Any:
 )
 def change(tavern: Tavern, options: Options) -> Any:
     """Ask to change a booking. It stands as it is unless change.status becomes changed."""
-    tavern.relay.change(options.order, options.input, idempotency_key=options.idempotency_key)
-    return tavern.relay.wait(options.order, timeout=options.wait)
+    booking = tavern.relay.change(
+        options.order, options.input, idempotency_key=options.idempotency_key
+    )
+    return _followed(tavern, booking, options)
 
 
 @command("confirm-change", ORDER, CHANGE, WAIT, columns=PROPOSALS)
 def confirm_change(tavern: Tavern, options: Options) -> Any:
     """As the agent's owner, let a change go to the supplier."""
-    tavern.relay.confirm_change(options.order, options.change)
-    return tavern.relay.wait(options.order, timeout=options.wait)
+    booking = tavern.relay.confirm_change(options.order, options.change)
+    return _followed(tavern, booking, options)
 
 
 @command("decline-change", ORDER, CHANGE, columns=PROPOSALS)
@@ -160,5 +173,5 @@ def cancel(tavern: Tavern, options: Options) -> Any:
 @command("confirm", ORDER, WAIT, columns=PROPOSALS)
 def confirm(tavern: Tavern, options: Options) -> Any:
     """As the agent's owner, let an order go to its supplier."""
-    tavern.relay.confirm(options.order)
-    return tavern.relay.wait(options.order, timeout=options.wait)
+    booking = tavern.relay.confirm(options.order)
+    return _followed(tavern, booking, options)

@@ -64,8 +64,8 @@ def import_listings(
         _require_known(only, catalogue, held)
         if not catalogue.terms and (not held or catalogue.url != seller.endpoint_url):
             faults = (f"{name}: {fault}" for name, fault in catalogue.faults.items())
-            lines = [_("The endpoint offers nothing that can be listed."), *faults]
-            raise EndpointUnreadable(cut("\n".join(lines), MAX_PROSE))
+            said = [_("The endpoint offers nothing that can be listed."), "; ".join(faults)]
+            raise EndpointUnreadable(cut(" ".join(said).strip(), MAX_PROSE))
         if moves:
             update_agent(
                 agent_id=seller.id,
