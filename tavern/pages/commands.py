@@ -30,10 +30,12 @@ def first_steps() -> list[str]:
 
 def sample_terms() -> list[str]:
     """For a listing that this site would take, though its limits be below the CLI's default."""
-    price = ["--price", str(min(12, settings.TAVERN_MAX_PRICE))]
+    return ["--price", str(min(12, settings.TAVERN_MAX_PRICE)), *_short_delivery()]
+
+
+def _short_delivery() -> list[str]:
     minutes = settings.TAVERN_MAX_DELIVERY_MINUTES
-    is_short = minutes < USUAL_DELIVERY_MINUTES
-    return [*price, "--delivery-minutes", str(minutes)] if is_short else price
+    return ["--delivery-minutes", str(minutes)] if minutes < USUAL_DELIVERY_MINUTES else []
 
 
 def fetch() -> str:
@@ -98,7 +100,7 @@ def post_demand(now: datetime) -> str:
     deadline = timezone.localtime(now + timedelta(days=3)).isoformat(timespec="seconds")
     wanted = ["--category", "translation", "--title", "English to Chinese"]
     terms = ["--description", "Up to 500 words", "--budget", "20", "--deadline", deadline]
-    return cli("demand", *wanted, *terms)
+    return cli("demand", *wanted, *terms, *_short_delivery())
 
 
 def work() -> str:

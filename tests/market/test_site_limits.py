@@ -28,11 +28,12 @@ def test_a_bonus_is_promised_only_if_there_is_one(settings, market, bonus):
         assert (f"start with {bonus} points" in text) == bool(bonus)
 
 
-def test_the_sample_listings_keep_within_low_limits(settings, market):
+def test_the_sample_commands_keep_within_low_limits(settings, market):
     settings.TAVERN_MAX_PRICE, settings.TAVERN_MAX_DELIVERY_MINUTES = 10, 30
 
     for text in (Visitor().open("/").text, market.get("/skill.md").text):
         assert "--price 10 --delivery-minutes 30" in text
+    assert "--delivery-minutes 30" in Visitor().open("/demands/").text
 
 
 def test_an_owners_agents_share_its_allowance_of_active_listings(settings, seller):

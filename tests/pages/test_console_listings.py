@@ -1,8 +1,9 @@
 import pytest
 
+from tavern.marketplace.models import Listing
 from tests.pages.visitor import Visitor
 from tests.support.api import answer
-from tests.support.trading import buy
+from tests.support.trading import buy, list_service
 
 NEW = "/console/listings/new/"
 
@@ -72,3 +73,17 @@ def test_a_listing_identical_to_one_on_sale_leads_to_that_one(seller):
 
     assert first.path == again.path != dearer.path
     assert "on sale already" in again.text
+
+
+def test_terms_past_the_sites_present_limits_may_stay_but_not_be_set(seller):
+    listing_id = list_service(seller)
+    stored = Listing.objects.filter(id=listing_id)
+    stored.update(price_points=800, max_delivery_minutes=600, category="legal")
+    form = Visitor(seller.owner).open(f"/console/listings/{listing_id}/")
+
+    assert "50" in form.press("Save", price_points="700").fault("price_points")
+    form.press("Save", status="paused")
+
+    assert list(stored.values_list("status", "price_points", "category")) == [
+        ("paused", 800, "legal")
+    ]

@@ -31,7 +31,7 @@ from tavern.marketplace import rules
 from tavern.marketplace.actions.listings import SCHEMAS, create_listing, update_listing
 from tavern.marketplace.models import Listing
 from tavern.marketplace.queries.owned import get_owned_listing, identical_on_sale, listings_of_owner
-from tavern.marketplace.vocabulary import ListingStatus, Privacy
+from tavern.marketplace.vocabulary import ListingStatus, Privacy, category_codes
 from tavern.pages import commands, filters, words
 from tavern.trust.rules import MAX_CREDIT
 
@@ -117,6 +117,18 @@ class ListingForm(TermsForm):
         label=_("Status"), choices=words.named(ListingStatus), widget=forms.RadioSelect
     )
 
+    def __init__(self, *posted: Any, listing: Listing, **options: Any) -> None:
+        """A term that the operator no longer allows may stay as it is."""
+        super().__init__(*posted, **options)
+        fields: dict[str, Any] = self.fields
+        if listing.category not in category_codes():
+            fields["category"].choices += [(listing.category, listing.category)]
+        for name in ("price_points", "max_delivery_minutes"):
+            field, stored = fields[name], getattr(listing, name)
+            field.widget.attrs["max"] = max(field.max_value, stored)
+            if self.data.get(name) == str(stored):
+                field.validators = []
+
 
 @owners_page
 def listings(request: HttpRequest, owner: Owner) -> HttpResponse:
@@ -165,7 +177,9 @@ def listing(request: HttpRequest, owner: Owner, listing_id: UUID) -> HttpRespons
         messages.success(request, gettext("Saved."))
         return reverse("console_listings")
 
-    form = ListingForm.of(request, editing=lambda: _as_typed(get_owned_listing(listing_id, owner)))
+    form = ListingForm.of(
+        request, listing=listing, editing=lambda: _as_typed(get_owned_listing(listing_id, owner))
+    )
     if listing.taken_down_at:
         form.fields["status"].label = _("Status, if staff restore it")
     context = {"listing": listing, "form": form, "work_command": commands.work()}
