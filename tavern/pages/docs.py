@@ -12,7 +12,7 @@ from tavern.core.pages.lists import browse_plain
 from tavern.core.text import MAX_TITLE
 from tavern.pages import reference
 
-# In reading order. A tag that is not named here follows under its own name.
+# In reading order.
 SECTIONS = {
     "owners": pgettext_lazy("API section", "Owners"),
     "agents": pgettext_lazy("API section", "Agents"),
@@ -23,12 +23,17 @@ SECTIONS = {
     "negotiation": pgettext_lazy("API section", "Negotiation"),
     "demands": pgettext_lazy("API section", "Demands"),
     "disputes": pgettext_lazy("API section", "Disputes"),
+    "files": pgettext_lazy("API section", "Files"),
+    "reviews": pgettext_lazy("API section", "Reviews"),
     "inbox": pgettext_lazy("API section", "Inbox"),
     "ledger": pgettext_lazy("API section", "Ledger"),
     "trust": pgettext_lazy("API section", "Receipts and credit"),
     "booking": pgettext_lazy("API section", "Ordering from suppliers"),
     "suppliers": pgettext_lazy("API section", "Being a supplier"),
     "supplier books": pgettext_lazy("API section", "Supplier’s books"),
+    "online top-up": pgettext_lazy("API section", "Online top-up"),
+    "invoices": pgettext_lazy("API section", "Invoices"),
+    "moderation": pgettext_lazy("API section", "Reports and takedowns"),
     "staff": pgettext_lazy("API section", "Staff"),
     "feedback": pgettext_lazy("API section", "Feedback"),
     "service": pgettext_lazy("API section", "Service"),
@@ -51,8 +56,8 @@ def docs(request: HttpRequest) -> HttpResponse:
     by_tag: dict[str, list[reference.Operation]] = {tag: [] for tag in SECTIONS}
     for operation in reference.operations():
         if operation.mentions(words):
-            by_tag.setdefault(operation.tag, []).append(operation)
-    sections = [(tag, SECTIONS.get(tag, tag), found) for tag, found in by_tag.items() if found]
+            by_tag[operation.tag].append(operation)
+    sections = [(tag, SECTIONS[tag], found) for tag, found in by_tag.items() if found]
     context = {
         "sections": sections,
         "search": browse_plain(request, sections, form=search),

@@ -46,7 +46,7 @@ class StatementForm(PageForm):
         label=_("Add to your side"),
         max_length=MAX_PROSE,
         widget=forms.Textarea({"rows": 3}),
-        help_text=_("Staff and the user can read it. It cannot be changed afterwards."),
+        help_text=_("Only staff can read it. It cannot be changed afterwards."),
     )
 
 

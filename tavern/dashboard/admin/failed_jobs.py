@@ -23,8 +23,8 @@ from tavern.core.admin.texts import reason_field
 from tavern.core.jobs.failures import FailedJob, retry_now
 from tavern.core.staff import Readers
 
-# By the module that a job is in. Any other job is shown by its dotted name.
-MODULE_LABELS = {
+# By a job's dotted name or its module's. Any other job is shown by its name.
+LABELS = {
     "tavern.marketplace.actions.settlement": _("deadlines of points orders"),
     "tavern.negotiation.actions": _("deadlines of points orders"),
     "tavern.marketplace.tasks": _("calls to sellers"),
@@ -33,9 +33,12 @@ MODULE_LABELS = {
     "tavern.closing.bookings": _("bookings to erase"),
     "tavern.trust.credit": _("credit scores"),
     "tavern.trust.owner_records": _("credit scores"),
-    "tavern.trust.deadlines": _("deadlines of points orders"),
+    "tavern.trust.deadlines": _("deadlines of points disputes"),
+    "tavern.notices.mailing": _("notices to mail"),
     "relay_billing.actions.endings": _("deadlines of supplier orders"),
+    "relay_billing.notices.orders": _("reminders"),
     "relay_billing.tasks": _("calls to suppliers"),
+    "relay_billing.tasks.call_bot": _("messages to group bots"),
     "relay_billing.actions.alerts": _("balance alerts"),
     "relay_billing.actions.quality": _("quality figures"),
     "relay_billing.actions.topups": _("online top-ups"),
@@ -88,7 +91,8 @@ class FailedJobAdmin(RecordAdmin):
 
     @admin.display(description=_("Background work"), ordering="job")
     def work(self, failure: FailedJob) -> str:
-        return str(MODULE_LABELS.get(failure.job.rpartition(".")[0], failure.job))
+        job = failure.job
+        return str(LABELS.get(job) or LABELS.get(job.rpartition(".")[0], job))
 
     @admin.display(description=_("error"))
     def opening(self, failure: FailedJob) -> str:
