@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from limits import RateLimitItemPerMinute
 
 from relay_billing.actions.edits import CALL_TASK
-from relay_billing.actions.suppliers import lock_supplier
+from relay_billing.actions.locks import lock_supplier
 from relay_billing.errors import ManifestRequired, WrongStatus
 from relay_billing.models import AcceptanceCheck, Call, Supplier
 from relay_billing.queries.manifests import manifest_in_force

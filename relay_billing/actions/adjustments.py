@@ -14,8 +14,7 @@ from relay_billing.actions import staff
 from relay_billing.actions.alerts import review_alert
 from relay_billing.actions.funding import credit_payment, post_row
 from relay_billing.actions.invoices import require_invoices_covered
-from relay_billing.actions.locks import lock_in_any_status, lock_voucher
-from relay_billing.actions.suppliers import lock_supplier
+from relay_billing.actions.locks import lock_in_any_status, lock_supplier, lock_voucher
 from relay_billing.models import Adjustment
 from relay_billing.queries.finance import payable_cents
 from relay_billing.queries.requests import credited_online

@@ -11,12 +11,12 @@ from limits import RateLimitItemPerMinute
 from yarl import URL
 
 from relay_billing import notes
+from relay_billing.actions.locks import lock_in_any_status
 from relay_billing.errors import BotNotSet
 from relay_billing.models import Bot, BotMessage, Supplier
 from relay_billing.vocabulary import BotKind
 from relay_billing.wire.bots import SERVICES, as_text
 from tavern.core.db.encryption import encrypt
-from tavern.core.db.locks import locked
 from tavern.core.errors import InvalidBody
 from tavern.core.jobs import background
 from tavern.core.server.ratelimits import RateLimit
@@ -69,7 +69,7 @@ def set_bot(supplier: Supplier, details: BotDetails | None, now: datetime) -> No
 @transaction.atomic
 def send_test(*, supplier: Supplier, now: datetime) -> Bot:
     """Try the bot now. The test follows whatever is waiting, and only one test waits."""
-    locked(Supplier.objects.all()).get(id=supplier.id)
+    lock_in_any_status(supplier.id)
     bot = Bot.objects.filter(supplier=supplier).first()
     if bot is None:
         raise BotNotSet

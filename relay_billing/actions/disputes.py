@@ -8,8 +8,8 @@ from django.utils.translation import gettext as _
 from relay_billing import errors, notes
 from relay_billing.actions import billing, staff
 from relay_billing.actions.endings import editing
+from relay_billing.actions.locks import lock_supplier
 from relay_billing.actions.results import Outcome, require_callbacks
-from relay_billing.actions.suppliers import lock_supplier
 from relay_billing.models import Dispute, Order, Supplier
 from relay_billing.queries.orders import (
     get_order,

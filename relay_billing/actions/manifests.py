@@ -12,7 +12,8 @@ from django.utils.translation import gettext as _
 from relay_billing.actions import staff
 from relay_billing.actions.activity import Deed, record
 from relay_billing.actions.alerts import review_alert
-from relay_billing.actions.suppliers import lock_supplier, note_revision
+from relay_billing.actions.locks import lock_supplier
+from relay_billing.actions.suppliers import note_revision
 from relay_billing.errors import ActionNotFound, WrongStatus
 from relay_billing.models import Action, Manifest, Supplier
 from relay_billing.queries.manifests import (

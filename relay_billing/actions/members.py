@@ -10,7 +10,8 @@ from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from relay_billing.actions.activity import Deed, record
-from relay_billing.actions.suppliers import lock_supplier, rotate_keys
+from relay_billing.actions.locks import lock_supplier
+from relay_billing.actions.suppliers import rotate_keys
 from relay_billing.errors import InvitationNotFound, MemberNotFound
 from relay_billing.models import Activity, Member, Supplier
 from relay_billing.notices import member_kinds
@@ -18,10 +19,11 @@ from relay_billing.queries.members import get_member, is_for, members_of, open_i
 from relay_billing.queries.suppliers import permissions_of
 from relay_billing.vocabulary import SupplierStatus
 from tavern.accounts import mailing
+from tavern.accounts.actions.locks import lock_active_owner
 from tavern.accounts.models import Owner
 from tavern.accounts.rules import normal_email
 from tavern.core.db.locks import lock_name, locked
-from tavern.core.errors import InvalidBody, QuotaExceeded, Unauthorized
+from tavern.core.errors import InvalidBody, QuotaExceeded
 from tavern.core.text import MAX_EMAIL, sha256
 from tavern.notices.actions import notify
 from tavern.notices.models import Notice
@@ -82,8 +84,7 @@ def _require_mail_allowance(by: Owner, email: str, now: datetime) -> None:
 
 @transaction.atomic
 def accept_invitation(*, token: str, person: Owner, now: datetime) -> Member:
-    if not locked(Owner.objects.all()).get(id=person.id).is_active:
-        raise Unauthorized  # the account was closed while this request was on its way
+    lock_active_owner(person.id)
     member = locked(open_invitations(token, now)).first()
     if member is None or not is_for(member, person) or permissions_of(person, member.supplier):
         raise InvitationNotFound

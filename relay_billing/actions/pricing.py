@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from relay_billing.actions import staff
 from relay_billing.actions.alerts import review_alert, review_all_soon
-from relay_billing.actions.suppliers import lock_supplier
+from relay_billing.actions.locks import lock_supplier
 from relay_billing.models import Pricing, Supplier
 from tavern.accounts.models import Owner
 from tavern.core.db.locks import lock_name

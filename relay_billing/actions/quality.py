@@ -11,6 +11,7 @@ from django.db import transaction
 from relay_billing import notes
 from relay_billing.actions import staff
 from relay_billing.actions.alerts import review_alert
+from relay_billing.actions.locks import lock_in_any_status
 from relay_billing.actions.suppliers import take_step
 from relay_billing.errors import SupplierNotFound
 from relay_billing.models import Quality, Supplier
@@ -119,7 +120,7 @@ def _act_on(
     breaches: dict[str, float], quality: Quality, suspect_id: UUID | None, now: datetime
 ) -> None:
     """Suspend a live supplier, unless one user is the cause: a rival could be that user."""
-    supplier = locked(Supplier.objects.all()).get(id=quality.supplier_id)
+    supplier = lock_in_any_status(quality.supplier_id)
     if supplier.status != SupplierStatus.LIVE or supplier.resumed_at != quality.supplier.resumed_at:
         return
     reasons = [notes.SUSPENSION[name].format(float(figure)) for name, figure in breaches.items()]

@@ -12,10 +12,9 @@ from django.utils.translation import gettext as _
 from relay_billing import errors
 from relay_billing.actions import staff
 from relay_billing.actions.adjustments import top_up_by_voucher
-from relay_billing.actions.locks import lock_in_any_status
+from relay_billing.actions.locks import lock_in_any_status, lock_supplier
 from relay_billing.actions.manifests import set_delisted
 from relay_billing.actions.review import decide_supplier
-from relay_billing.actions.suppliers import lock_supplier
 from relay_billing.models import StaffAction, Supplier, SupplierRequest
 from relay_billing.models.requests import RequestKind, RequestStatus
 from relay_billing.notices import notify_supplier, supplier_kinds

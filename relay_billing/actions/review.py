@@ -9,7 +9,8 @@ from django.utils.translation import gettext as _
 from relay_billing import notes
 from relay_billing.actions import funding, staff
 from relay_billing.actions.alerts import review_alert
-from relay_billing.actions.suppliers import lock_supplier, take_step
+from relay_billing.actions.locks import lock_supplier
+from relay_billing.actions.suppliers import take_step
 from relay_billing.errors import WrongStatus
 from relay_billing.models import Supplier
 from relay_billing.vocabulary import SupplierStatus

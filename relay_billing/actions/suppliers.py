@@ -18,6 +18,7 @@ from relay_billing.actions import sandbox
 from relay_billing.actions.activity import Deed, record
 from relay_billing.actions.alerts import review_alert
 from relay_billing.actions.bots import BotDetails, set_bot
+from relay_billing.actions.locks import lock_supplier
 from relay_billing.credentials import SUPPLIER_KEY_PREFIX
 from relay_billing.models import AlertState, Bot, Quality, Supplier
 from relay_billing.queries.manifests import manifest_in_force, pending_manifest
@@ -26,12 +27,12 @@ from relay_billing.rules.shops import ShopDetails
 from relay_billing.search_source import note_actions_changed
 from relay_billing.vocabulary import Channel, CheckStatus, SupplierStatus, Tier
 from relay_billing.wire.manifests import misfits
+from tavern.accounts.actions.locks import lock_active_owner
 from tavern.accounts.addresses import require_no_blocked_twin
 from tavern.accounts.credentials import give_keys
 from tavern.accounts.errors import EmailNotVerified
 from tavern.accounts.models import Owner
-from tavern.core.db.locks import locked
-from tavern.core.errors import InvalidBody, Unauthorized
+from tavern.core.errors import InvalidBody
 from tavern.core.text import city_key, searchable, visible
 
 
@@ -42,16 +43,6 @@ class KeyedSupplier:
     supplier: Supplier
     api_key: str
     signing_secret: str
-
-
-def lock_supplier(supplier_id: UUID) -> Supplier:
-    """Lock a supplier in order to change it, which a closed one refuses."""
-    supplier = locked(Supplier.objects.filter(id=supplier_id)).first()
-    if supplier is None:
-        raise errors.SupplierNotFound
-    if supplier.status == SupplierStatus.CLOSED:
-        raise errors.WrongStatus(_("This supplier is closed."))
-    return supplier
 
 
 def take_step(supplier: Supplier, step: str, now: datetime, reason: str = "") -> None:
@@ -89,8 +80,7 @@ def open_supplier(
     bot: BotDetails | None = None,
     **shop: Unpack[ShopDetails],
 ) -> KeyedSupplier:
-    if not locked(Owner.objects.all()).get(id=owner.id).is_active:
-        raise Unauthorized  # the account was closed while this request was on its way
+    lock_active_owner(owner.id)
     if owner.must_verify:
         raise EmailNotVerified
     require_no_blocked_twin(owner)

@@ -15,8 +15,7 @@ from django.utils.translation import gettext as _
 
 from relay_billing import notes
 from relay_billing.actions.funding import credit_payment
-from relay_billing.actions.locks import lock_in_any_status, lock_voucher
-from relay_billing.actions.suppliers import lock_supplier
+from relay_billing.actions.locks import lock_in_any_status, lock_supplier, lock_voucher
 from relay_billing.models import Supplier
 from relay_billing.models.topups import Channel, Concern, TopUp, TopUpStatus
 from relay_billing.payments import channels, errors, schedule

@@ -12,7 +12,7 @@ from django.db.models import F, Sum
 from django.utils.translation import gettext_lazy as _
 
 from relay_billing.actions.activity import Deed, record
-from relay_billing.actions.suppliers import lock_supplier
+from relay_billing.actions.locks import lock_supplier
 from relay_billing.errors import TooManyOpenOrders
 from relay_billing.models import BlockedUser, Order, RefusalDay
 from relay_billing.models.suppliers import USER_REF_LENGTH

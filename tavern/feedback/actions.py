@@ -4,9 +4,10 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet
 
+from tavern.accounts.actions.locks import lock_active_owner
 from tavern.accounts.models import Owner
 from tavern.core.db.locks import lock_name, locked
-from tavern.core.errors import ApiError, Unauthorized
+from tavern.core.errors import ApiError
 from tavern.feedback.models import Feedback
 
 
@@ -28,8 +29,8 @@ def post_feedback(
     """Keep the feedback, unless `website` is filled in: only a bot does that."""
     if website:
         return
-    if author and not locked(Owner.objects.all()).get(id=author.id).is_active:
-        raise Unauthorized  # the account was closed while this request was on its way
+    if author:
+        lock_active_owner(author.id)
     lock_name("feedback")
     if Feedback.objects.filter(read_at=None).count() >= settings.TAVERN_FEEDBACK_CAP:
         raise FeedbackBoxFull

@@ -8,9 +8,9 @@ from django.db import transaction
 from django.db.models import QuerySet
 from limits import RateLimitItemPerHour
 
+from tavern.accounts.actions.locks import lock_active_owner
 from tavern.accounts.models import Agent, Owner
 from tavern.core.db.locks import locked
-from tavern.core.errors import Unauthorized
 from tavern.core.server.ratelimits import RateLimit
 from tavern.moderation import notices
 from tavern.moderation.errors import AlreadyTakenDown, TooManyReports
@@ -32,9 +32,7 @@ def file_report(
     subject = find_subject(kind, subject_id, viewer=by)
     if subject.is_taken_down:
         raise AlreadyTakenDown
-    reporter = locked(Owner.objects.all()).get(id=owner_id)
-    if not reporter.is_active:
-        raise Unauthorized  # it was closed or blocked while this request was on its way
+    reporter = lock_active_owner(owner_id)
     others = reporter.reports.filter(case__status=CaseStatus.OPEN).exclude(
         case__subject_id=subject_id
     )

@@ -13,6 +13,7 @@ from ledger import posting
 from ledger.chart import POINTS_MINT
 from ledger.models import Unit
 from tavern.accounts import credentials
+from tavern.accounts.actions.locks import lock_active_owner
 from tavern.accounts.addresses import lock_addresses, lowest_score, require_no_blocked_twin
 from tavern.accounts.endpoints import ENDPOINT_FIELDS, set_endpoint
 from tavern.accounts.errors import AgentDisabled, AgentNameExists, AgentNotFound, EmailNotVerified
@@ -26,7 +27,7 @@ from tavern.accounts.signals import (
 )
 from tavern.core import staff
 from tavern.core.db.locks import locked
-from tavern.core.errors import Forbidden, Unauthorized
+from tavern.core.errors import Forbidden
 from tavern.core.text import name_hash
 
 
@@ -54,8 +55,7 @@ def create_agent(
     is_demo: bool = False,
 ) -> KeyedAgent:
     # The owner's row is held so that agents made at once are counted one after another.
-    if not locked(Owner.objects.all()).get(id=owner.id).is_active:
-        raise Unauthorized  # the account was closed while this request was on its way
+    lock_active_owner(owner.id)
     if owner.must_verify:
         raise EmailNotVerified
     require_no_blocked_twin(owner)

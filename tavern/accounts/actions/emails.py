@@ -11,12 +11,12 @@ from django.urls import reverse
 from limits import RateLimitItemPerDay
 
 from tavern.accounts import addresses, mailing
+from tavern.accounts.actions.locks import lock_active_owner
 from tavern.accounts.errors import EmailExists, EnoughMail, InvalidVerificationKey
 from tavern.accounts.models import Owner
 from tavern.accounts.rules import MailKind
 from tavern.accounts.signals import address_changed
 from tavern.core.db.locks import locked
-from tavern.core.errors import Unauthorized
 from tavern.core.server.ratelimits import RateLimit
 
 LINKS_ASKED_FOR = RateLimit("verify", RateLimitItemPerDay(10))
@@ -53,9 +53,7 @@ def ask_for_link(address: EmailAddress) -> None:
 @transaction.atomic
 def ask_to_change(*, owner: Owner, email: str) -> EmailAddress:
     """Mail the new address a link, which ends that of any other. Nothing else changes yet."""
-    owner = locked(Owner.objects.all()).get(id=owner.id)
-    if not owner.is_active:
-        raise Unauthorized  # the account was closed while this request was on its way
+    owner = lock_active_owner(owner.id)
     if Owner.objects.with_email(email):
         raise EmailExists
     pending_change(owner).exclude(email=email).delete()

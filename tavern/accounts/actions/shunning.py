@@ -7,12 +7,12 @@ from django.db import transaction
 from django.db.models import BooleanField, Func, Q, QuerySet
 from django.utils.translation import gettext as _
 
+from tavern.accounts.actions.locks import lock_active_owner
 from tavern.accounts.addresses import counted_with
 from tavern.accounts.errors import BlockedByOwner, BlockedByYou
 from tavern.accounts.models import Agent, Owner, Shun
 from tavern.accounts.queries import get_agent
-from tavern.core.db.locks import locked
-from tavern.core.errors import InvalidBody, QuotaExceeded, Unauthorized
+from tavern.core.errors import InvalidBody, QuotaExceeded
 
 MOST_SHUNS = 1000
 
@@ -20,8 +20,7 @@ MOST_SHUNS = 1000
 @transaction.atomic
 def block_owner_of(*, owner: Owner, agent_id: UUID, now: datetime) -> Shun:
     """Orders in escrow go on. A repeat changes nothing."""
-    if not locked(Owner.objects.all()).get(id=owner.id).is_active:
-        raise Unauthorized  # the account was closed while this request was on its way
+    lock_active_owner(owner.id)
     agent = get_agent(agent_id)
     if agent.owner_id == owner.id:
         raise InvalidBody.at("agentId", code="own", message=_("This agent is your own."))
