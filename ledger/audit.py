@@ -4,9 +4,20 @@ Each check is one SQL statement, which sees one snapshot, so it is safe beside l
 """
 
 from collections.abc import Iterator
+from typing import Any
 from uuid import UUID
 
-from django.db.models import BigIntegerField, F, OuterRef, Q, QuerySet, Subquery, Sum, Window
+from django.db.models import (
+    BigIntegerField,
+    Exists,
+    F,
+    OuterRef,
+    Q,
+    QuerySet,
+    Subquery,
+    Sum,
+    Window,
+)
 from django.db.models.functions import Coalesce
 
 from ledger.models import Account, Entry, Hold, HoldState
@@ -21,6 +32,12 @@ def total_of(entries: QuerySet[Entry]) -> Coalesce:
 def total_about(account: UUID | OuterRef) -> Coalesce:
     """An expression for what `account` has gained from postings about the outer query's row."""
     return total_of(Entry.objects.filter(subject_id=OuterRef("pk"), account=account))
+
+
+def postings_about_nothing(subject_type: str, subjects: QuerySet[Any]) -> Iterator[str]:
+    is_known = Exists(subjects.filter(pk=OuterRef("subject_id")))
+    for entry in Entry.objects.filter(~is_known, subject_type=subject_type, leg=0).iterator():
+        yield f"posting {entry.key}: its {subject_type} does not exist"
 
 
 def find_breaks() -> Iterator[str]:

@@ -14,13 +14,13 @@ from ledger.chart import FEN_FEES
 from ledger.models import Entry, Hold, HoldState, Unit
 from relay_billing.models import Adjustment, Order, Supplier
 from relay_billing.models.orders import BULKY_FIELDS
+from relay_billing.queries.finance import REFUNDS
 from relay_billing.queries.invoices import invoicing_totals
 from relay_billing.rules import states
 from relay_billing.rules.fees import commission_cents
 from relay_billing.vocabulary import Billing, RowKind, Status
 
 _CHARGES = (RowKind.ORDER_FEE, RowKind.QUERY_FEE)
-_REFUNDS = (RowKind.ORDER_REFUND, RowKind.DISPUTE_REFUND)
 
 
 def find_breaks() -> Iterator[str]:
@@ -42,7 +42,7 @@ def _wrong_orders() -> Iterator[str]:
     orders: QuerySet[Any] = Order.objects.defer(*BULKY_FIELDS, "proposal_state_json").annotate(
         held=Subquery(open_hold.values("amount")),
         debited=-total_of(own_rows.filter(reason__in=_CHARGES)),
-        credited=total_of(own_rows.filter(reason__in=_REFUNDS)),
+        credited=total_of(own_rows.filter(reason__in=REFUNDS)),
         ruled=Coalesce("dispute__refund_cents", 0, output_field=BigIntegerField()),
         paid_by_ruling=total_of(own_rows.filter(reason=RowKind.DISPUTE_REFUND)),
         earned=total_of(rows.filter(account=FEN_FEES.id)),

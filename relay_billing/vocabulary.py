@@ -159,3 +159,7 @@ class Alert(IntegerChoices):
     NONE = 0, "none"
     LOW = 1, "low"
     EXHAUSTED = 2, "exhausted"
+
+
+# An order's error codes whose message is the platform's account of a fault, not the supplier's.
+PLATFORM_ERRORS = ("unreachable", "supplier_error", "reconciled")

@@ -8,12 +8,12 @@ from django.core.wsgi import get_wsgi_application
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "tavern.settings")
 _django = get_wsgi_application()
 
+from tavern.core.api.document import openapi_document  # noqa: E402
 from tavern.core.server.gateway import Gateway, Receive, Send  # noqa: E402
 from tavern.core.server.request_threads import RequestThreads, Scope  # noqa: E402
 from tavern.core.server.transfers import DownloadGateway, UploadGateway  # noqa: E402
 from tavern.mcp import door  # noqa: E402
 from tavern.ops.lifespan import run_lifespan  # noqa: E402
-from tavern.ops.service import openapi_document  # noqa: E402
 
 _idle_polls = ["/v1/queue/next", "/v1/events", "/supplier/[^/]+/desk/news/"]
 _gateway = Gateway(RequestThreads(_django), idle_polls=_idle_polls)

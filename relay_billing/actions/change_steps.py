@@ -47,8 +47,8 @@ def drop_pending(edit: OrderEdit, code: str) -> None:
 
 def drop_overdue(edit: OrderEdit) -> None:
     change = edit.order.pending_change
-    if change and edit.now >= change.expires_at:
-        drop_pending(edit, "no_answer" if change.sent_at else "not_confirmed")
+    if change and (code := change.overdue_code(edit.now)):
+        drop_pending(edit, code)
 
 
 def _refuse(edit: OrderEdit, change: Change, code: str, message: str) -> None:

@@ -11,7 +11,7 @@ from relay_billing import notes
 from relay_billing.actions.alerts import review_alert
 from relay_billing.errors import OnboardingFeeUnpaid
 from relay_billing.models import FirstApproval, Pricing, Supplier
-from relay_billing.queries.funds import was_trial_taken
+from relay_billing.queries.funds import Onboarding
 from relay_billing.rules import fees
 from relay_billing.rules.money import with_sign
 from relay_billing.vocabulary import RowKind
@@ -38,15 +38,17 @@ def settle_first_approval(supplier: Supplier, now: datetime) -> None:
     if not approval[1]:
         return
     lock_addresses(supplier.owner)
-    if not Pricing.current().onboarding_fee_waived:
-        fee_cents = supplier.onboarding_fee_cents = fees.ONBOARDING_FEE_CENTS[supplier.kind]
-        if (missing := fee_cents - (supplier.account.balance or 0)) > 0:
+    is_waived = Pricing.current().onboarding_fee_waived
+    onboarding = Onboarding(is_first=True, is_waived=is_waived, owner_id=supplier.owner_id)
+    if fee_cents := onboarding.fee_cents(supplier.kind):
+        supplier.onboarding_fee_cents = fee_cents
+        if missing := onboarding.unpaid_cents(supplier):
             raise OnboardingFeeUnpaid(
                 _("The supplier must top up %s more for the onboarding fee.") % with_sign(missing)
             )
         fee = Transfer(supplier.id, chart.FEN_FEES.id, fee_cents, RowKind.ONBOARDING_FEE)
         post_row(f"owner:{supplier.owner_id}:onboarding", fee, supplier, notes.ONBOARDING_FEE, now)
-    if not was_trial_taken(supplier.owner):
+    if not onboarding.is_trial_taken:
         cents = supplier.trial_credit_cents = fees.TRIAL_CREDIT_CENTS
         gift = Transfer(chart.FEN_TRIALS.id, supplier.id, cents, RowKind.TRIAL_CREDIT)
         post_row(f"owner:{supplier.owner_id}:trial", gift, supplier, notes.TRIAL_CREDIT, now)

@@ -20,10 +20,6 @@ from tavern.core.staff import Readers
 FIRST_YEAR_RATE_BP = 100
 
 
-def has_discount(supplier: Supplier) -> bool:
-    return supplier.discount_until is not None and timezone.now() < supplier.discount_until
-
-
 class Discount(OnOpenSupplier):
     permission = "relay_billing.discount_supplier"
 
@@ -58,7 +54,7 @@ class GiveDiscount(Discount):
         rate.usual_bp = Pricing.current().rate_bp
         advice = _("What the supplier is to pay in place of the platform's %s.")
         rate.help_text = advice % percent(rate.usual_bp)
-        if has_discount(row):
+        if row.has_discount(timezone.now()):
             self.initial = {"rate_bp": row.discount_rate_bp, "until": row.discount_until}
 
     def perform(self, row: Supplier, *, by: Owner, now: datetime) -> None:
@@ -79,7 +75,7 @@ class GiveFirstYearDiscount(Discount):
     @staticmethod
     def applies_to(row: Supplier) -> bool:
         is_lower = Pricing.current().rate_bp > FIRST_YEAR_RATE_BP
-        return Discount.applies_to(row) and not has_discount(row) and is_lower
+        return Discount.applies_to(row) and not row.has_discount(timezone.now()) and is_lower
 
     def perform(self, row: Supplier, *, by: Owner, now: datetime) -> None:
         today = now.astimezone(SHANGHAI)
@@ -99,7 +95,7 @@ class EndDiscount(Discount):
 
     @staticmethod
     def applies_to(row: Supplier) -> bool:
-        return Discount.applies_to(row) and has_discount(row)
+        return Discount.applies_to(row) and row.has_discount(timezone.now())
 
     def prepare(self, row: Supplier) -> None:
         if row.discount_until:

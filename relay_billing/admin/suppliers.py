@@ -175,7 +175,7 @@ def _shop(supplier: Supplier) -> list[tuple[Any, str]]:
 def _funds(supplier: Supplier) -> list[tuple[Any, str]]:
     funds = funds_of(supplier, Pricing.current(), timezone.now())
     discount = "-"
-    if supplier.discount_until and discount_forms.has_discount(supplier):
+    if supplier.discount_until and supplier.has_discount(timezone.now()):
         discount = discount_in_words(supplier.discount_rate_bp or 0, supplier.discount_until)
     rate = percent(funds.tariff.rate_bp)
     if funds.tariff.order_fee_waived:

@@ -272,6 +272,12 @@ class Change(models.Model):
     def __str__(self) -> str:
         return str(self.id)[:8]
 
+    def overdue_code(self, now: datetime) -> str:
+        """Why it is refused, if its time has run out."""
+        if self.settled_at or now < self.expires_at:
+            return ""
+        return "no_answer" if self.sent_at else "not_confirmed"
+
 
 class OrderEvent(models.Model):
     """One line of an order's timeline. A trigger refuses all but erasing its words."""

@@ -1,3 +1,4 @@
+from datetime import datetime
 from uuid import UUID
 
 from django.db import models
@@ -100,6 +101,9 @@ class Supplier(KeyHolder):
 
     def __str__(self) -> str:
         return self.name
+
+    def has_discount(self, now: datetime) -> bool:
+        return self.discount_until is not None and now < self.discount_until
 
     def may_take(self, step: str) -> bool:
         """One that only a block suspends can be suspended in its own right, to outlast that."""

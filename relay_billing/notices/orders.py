@@ -15,7 +15,7 @@ from relay_billing.notices import user_kinds as kinds
 from relay_billing.queries.customer_reviews import can_be_asked
 from relay_billing.rules.dodging import ASKED_AFTER
 from relay_billing.rules.proposals import ProposalState
-from relay_billing.vocabulary import ChangeStatus, Status
+from relay_billing.vocabulary import PLATFORM_ERRORS, ChangeStatus, Status
 from tavern.core.jobs import background
 from tavern.core.payloads import jsontext
 from tavern.core.text import timestamp
@@ -30,8 +30,6 @@ _UNANSWERED = {"selection_lapsed", "selection_lost"}
 _OF_A_SELECTION = {"selection_answered", "proposal_withdrawn", *_UNANSWERED}
 _OF_A_CHANGE = {"change_sent", "change_made", "change_refused"}
 _UPDATES = {"details", "deadline_moved", "proposal_added", *_OF_A_SELECTION, *_OF_A_CHANGE}
-# With these the message is the platform's account of a fault, which is of no use to a user.
-_OUR_CODES = ("unreachable", "supplier_error", "reconciled")
 
 Told = tuple[Kind, dict[str, Any]]
 
@@ -160,7 +158,7 @@ class News:
     def _of_a_bad_end(self) -> Told | None:
         order = self.order
         if self._moved_to(Status.FAILED):
-            said = "" if order.error_code in _OUR_CODES else order.error_message
+            said = "" if order.error_code in PLATFORM_ERRORS else order.error_message
             kind = kinds.CALLED_OFF if order.starts_at else kinds.FAILED
             return kinds.MISSED if order.missed else kind, {"quote": said}
         if self._moved_to(Status.EXPIRED):

@@ -35,8 +35,7 @@ def shown_change(order: Order, change: Change, now: datetime) -> ShownChange:
     status = ChangeStatus(change.status)
     why = reworded(change.error_message) or change.error_code
     # Looking changes nothing, so one that no sweep has reached yet is only shown as refused.
-    if change.settled_at is None and now >= change.expires_at:
-        code = "no_answer" if change.sent_at else "not_confirmed"
+    if code := change.overdue_code(now):
         status, why = ChangeStatus.REFUSED, reworded(notes.CHANGE_REFUSED[code])
     old, new = (_by_label(input_lines(order, text)) for text in (change.was_input, change.input))
     rows = [Compared(key[0], old.get(key, ""), new.get(key, "")) for key in old | new]

@@ -6,12 +6,12 @@ from typing import Any
 from django.utils.translation import gettext_lazy as _
 
 from relay_billing import notes
-from relay_billing.vocabulary import ResultStatus, Status
+from relay_billing.vocabulary import PLATFORM_ERRORS, ResultStatus, Status
 from tavern.core.phrases import ours_reworded, reworded
 
 ANSWERS = {**dict(Status.choices), ResultStatus.PROPOSALS: _("a proposal was offered")}
 # The platform's own codes, which the message beside each says in words.
-OUR_CODES = ("unreachable", "supplier_error", "reconciled", *notes.CHANGE_REFUSED)
+OUR_CODES = (*PLATFORM_ERRORS, *notes.CHANGE_REFUSED)
 NOT_SENT = {
     "insufficient_credit": _("the available credit did not cover the fee"),
     "supplier_unavailable": _("the supplier or the action was not available to this user"),

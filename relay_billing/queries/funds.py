@@ -25,7 +25,7 @@ from tavern.core.db.hot_queries import ID, HotQuery
 
 def tariff_of(supplier: Supplier, pricing: Pricing, now: datetime) -> Tariff:
     rates = [pricing.rate_bp]
-    if supplier.discount_until and now < supplier.discount_until:
+    if supplier.has_discount(now):
         rates.append(supplier.discount_rate_bp or 0)
     return Tariff(
         rate_bp=min(rates),

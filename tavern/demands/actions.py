@@ -16,6 +16,7 @@ from tavern.core.db.locks import locked
 from tavern.core.errors import Forbidden, InvalidBody
 from tavern.core.jobs import background
 from tavern.core.payloads import jsontext
+from tavern.core.payloads.schemas import schema_text
 from tavern.core.text import searchable
 from tavern.demands import errors, notices
 from tavern.demands.models import (
@@ -74,7 +75,7 @@ def post_demand(
         deliverable_spec=jsontext.dump(deliverable_spec),
         request_payload=jsontext.dump(request_payload),
         request_file_ids=attaching.attach(files, demand_id),
-        output_schema="" if output_schema is None else jsontext.dump(output_schema),
+        output_schema=schema_text(output_schema),
         checks_formats=True,
         budget_points=budget_points,
         max_delivery_minutes=max_delivery_minutes,

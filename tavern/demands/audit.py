@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 
-from django.db.models import Exists, OuterRef, Subquery
+from django.db.models import OuterRef, Subquery
 
-from ledger.audit import total_about
+from ledger.audit import postings_about_nothing, total_about
 from ledger.chart import POINTS_ESCROW
-from ledger.models import Entry
 from tavern.demands.models import Bid, BidStatus, Demand, DemandStatus
 from tavern.marketplace.models import Order
 
@@ -31,8 +30,4 @@ def find_breaks() -> Iterator[str]:
             )
         if bid_price != order_price or (status == DemandStatus.AWARDED) != bool(order_price):
             yield f"demand {demand_id} ({status}): its winning bid and its order do not agree"
-    strays = Entry.objects.filter(
-        ~Exists(Demand.objects.filter(id=OuterRef("subject_id"))), subject_type="demand", leg=0
-    )
-    for entry in strays.iterator():
-        yield f"posting {entry.key}: its demand does not exist"
+    yield from postings_about_nothing("demand", Demand.objects.all())

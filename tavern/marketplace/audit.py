@@ -9,9 +9,8 @@ from typing import Any
 
 from django.db.models import Exists, F, OuterRef, Q, Subquery
 
-from ledger.audit import total_about
+from ledger.audit import postings_about_nothing, total_about
 from ledger.chart import POINTS_ESCROW, POINTS_FEES
-from ledger.models import Entry
 from tavern.core.text import sha256
 from tavern.files.models import Attachment
 from tavern.files.queries import hashes_of
@@ -23,7 +22,7 @@ from tavern.marketplace.vocabulary import Status
 
 def find_breaks() -> Iterator[str]:
     yield from _misplaced_points()
-    yield from _postings_without_an_order()
+    yield from postings_about_nothing("order", Order.objects.all())
     yield from _broken_chains()
     yield from _altered_evidence()
     yield from _altered_earlier_deliveries()
@@ -60,14 +59,6 @@ def _due_totals(status: str, price: int, refunded: int, rate_bp: int) -> dict[st
     paid = price - refunded if status == Status.SETTLED else 0
     fee = rules.platform_fee_points(paid, rate_bp=rate_bp)
     return {"the buyer": refunded - price, "escrow": held, "the seller": paid - fee, "fees": fee}
-
-
-def _postings_without_an_order() -> Iterator[str]:
-    strays = Entry.objects.filter(
-        ~Exists(Order.objects.filter(id=OuterRef("subject_id"))), subject_type="order", leg=0
-    )
-    for entry in strays.iterator():
-        yield f"posting {entry.key}: its order does not exist"
 
 
 def _broken_chains() -> Iterator[str]:

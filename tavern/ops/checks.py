@@ -6,6 +6,8 @@ from typing import Any
 from django.conf import settings
 from django.core import checks
 
+from tavern.core.outbound.mail import sends_mail
+
 
 @checks.register(checks.Tags.security, deploy=True)
 def check_public_site(**_options: Any) -> list[checks.CheckMessage]:
@@ -22,7 +24,7 @@ def _findings() -> Iterator[checks.CheckMessage]:
         )
     advice = [
         (
-            settings.EMAIL_BACKEND.endswith("filebased.EmailBackend"),
+            not sends_mail(),
             "No mail leaves this site, so nobody can verify an address or reset a password.",
             "Set EMAIL_URL.",
         ),

@@ -1,15 +1,11 @@
 """Routes about the service itself."""
 
-from functools import cache
-
 from django.conf import settings
 from django.http import HttpResponse
-from django.utils import translation
-from drf_spectacular.generators import SchemaGenerator
-from drf_spectacular.renderers import OpenApiJsonRenderer
 
 from tavern.core.api import fields
 from tavern.core.api.auth import PUBLIC
+from tavern.core.api.document import openapi_document
 from tavern.core.api.fields import Serializer
 from tavern.core.api.requests import ApiRequest
 from tavern.core.api.routes import Routes
@@ -45,10 +41,3 @@ def get_readiness(request: ApiRequest[None]) -> dict[str, bool | None]:
 def get_openapi(request: ApiRequest[None]) -> HttpResponse:
     """Read this document."""
     return HttpResponse(openapi_document(), "application/json")
-
-
-@cache
-def openapi_document() -> bytes:
-    with translation.override(None):
-        schema = SchemaGenerator().get_schema(public=True)  # type: ignore[no-untyped-call]
-        return bytes(OpenApiJsonRenderer().render(schema, renderer_context={}))

@@ -1,12 +1,12 @@
 """The OpenAPI document, rearranged for reading."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from django.utils import translation
-from drf_spectacular.generators import SchemaGenerator
+from tavern.core.api.document import openapi_document
 
 Schema = dict[str, Any]
 
@@ -65,8 +65,7 @@ class Operation:
 
 @cache
 def operations() -> list[Operation]:
-    with translation.override(None):
-        document = SchemaGenerator().get_schema(public=True)  # type: ignore[no-untyped-call]
+    document = json.loads(openapi_document())
     reader = _Reader(document["components"]["schemas"])
     return [
         reader.operation(method, path, entry)

@@ -16,7 +16,7 @@ from tavern.client import Tavern
 from tavern.client.errors import MissingCredential
 from tavern.client.session import Resource
 from tavern.client.transport import Transport
-from tavern.ops.service import openapi_document
+from tavern.core.api.document import openapi_document
 from tests.client import write_shapes
 
 pytestmark = pytest.mark.runs_once

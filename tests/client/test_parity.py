@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from tavern.ops.service import openapi_document
+from tavern.core.api.document import openapi_document
 from tests.client import doors
 
 pytestmark = pytest.mark.runs_once

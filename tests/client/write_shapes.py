@@ -78,7 +78,7 @@ if __name__ == "__main__":
     os.environ.setdefault("TAVERN_DATA_DIR", str(FOLDER.parents[2] / ".venv/lint-data"))
     os.environ["DJANGO_SETTINGS_MODULE"] = "tavern.settings"
     django.setup()
-    from tavern.ops.service import openapi_document
+    from tavern.core.api.document import openapi_document
 
     for market in BODIES:
         (FOLDER / f"{market}.py").write_text(module(market, json.loads(openapi_document())))

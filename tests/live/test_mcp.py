@@ -12,9 +12,9 @@ from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.exceptions import MCPError
 
+from tavern.core.api.document import openapi_document
 from tavern.core.server import gateway
 from tavern.mcp import door
-from tavern.ops.service import openapi_document
 from tests.support.api import answer, refusal
 from tests.support.haggling import DEMAND, Bounty
 from tests.support.live_restaurant import in_days, live_restaurant

@@ -6,8 +6,8 @@ import json
 import httpx
 import pytest
 
+from tavern.core.api.document import openapi_document
 from tavern.mcp.tools import tools_in
-from tavern.ops.service import openapi_document
 from tests.live.test_mcp import play
 from tests.support.api import Client, answer, refusal
 from tests.support.certificates import Certificates

@@ -6,7 +6,7 @@ from functools import cache
 
 import jsonschema_rs
 
-from tavern.ops.service import openapi_document
+from tavern.core.api.document import openapi_document
 
 
 @cache

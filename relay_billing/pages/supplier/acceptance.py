@@ -10,7 +10,6 @@ from relay_billing.actions.suppliers import has_passed_acceptance
 from relay_billing.pages.supplier.base import SupplierPage, supplier_page
 from relay_billing.queries.manifests import findings_of, manifest_in_force
 from relay_billing.rules.roles import Permission
-from relay_billing.rules.states import SUPPLIER_STEPS
 from relay_billing.wire.probes import Finding
 from tavern.core.pages.forms import PageForm
 from tavern.core.pages.guards import press
@@ -100,8 +99,7 @@ def acceptance(page: SupplierPage) -> HttpResponse:
         rows=[_explained(finding) for finding in findings_of(check)] if check else [],
         is_stale=check
         and (check.manifest, check.endpoint_url) != (manifest, supplier.endpoint_url),
-        can_submit=supplier.status in SUPPLIER_STEPS["submit"][0]
-        and has_passed_acceptance(supplier),
+        can_submit=supplier.may_take("submit") and has_passed_acceptance(supplier),
     )
 
 

@@ -27,7 +27,6 @@ from relay_billing.queries.manifests import (
 from relay_billing.rules import fees
 from relay_billing.rules.blueprints import Blueprint, Kind, build, read_back
 from relay_billing.rules.roles import Permission
-from relay_billing.rules.states import SUPPLIER_STEPS
 from relay_billing.rules.terms import Terms
 from relay_billing.vocabulary import SupplierStatus
 from tavern.core.errors import ApiError
@@ -143,7 +142,7 @@ def _tell(page: SupplierPage, after: Supplier, done: str) -> None:
 
 
 def _submits_unchecked(supplier: Supplier) -> bool:
-    return supplier.has_desk and supplier.status in SUPPLIER_STEPS["submit"][0]
+    return supplier.has_desk and supplier.may_take("submit")
 
 
 def _show(page: SupplierPage, form: ActionForm, **context: Any) -> HttpResponse:

@@ -65,7 +65,7 @@ def balance(page: SupplierPage) -> HttpResponse:
         "balance",
         chart=_chart(page, coverage),
         platform_rate_bp=Pricing.current().rate_bp,
-        has_discount=supplier.discount_until and page.now < supplier.discount_until,
+        has_discount=supplier.has_discount(page.now),
         is_admitted=supplier.status in states.ADMITTED,
         onboarding_cents=onboarding.fee_cents(supplier.kind),
         unpaid_cents=onboarding.unpaid_cents(supplier),

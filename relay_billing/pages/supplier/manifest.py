@@ -24,7 +24,6 @@ from relay_billing.queries.user_limits import held_limit_in_force
 from relay_billing.rules import fees
 from relay_billing.rules.money import MAX_CENTS
 from relay_billing.rules.roles import Permission
-from relay_billing.rules.states import SUPPLIER_STEPS
 from relay_billing.rules.terms import Terms, highest_amount_cents
 from relay_billing.vocabulary import Billing, ManifestStatus, Mode
 from tavern.core.pages.forms import PageForm
@@ -91,7 +90,7 @@ def manifest(page: SupplierPage) -> HttpResponse:
             form=form,
             keys=explained_keys(),
             in_force=in_force,
-            needs_check=supplier.status in SUPPLIER_STEPS["submit"][0]
+            needs_check=supplier.may_take("submit")
             and not supplier.has_desk
             and not has_passed_acceptance(supplier),
             versions=browse(request, VersionFilter, versions, per_page=10, prefix="versions"),

@@ -60,7 +60,6 @@ def record(
     """Log a call in one statement. `hiding` is a secret that its form does not give away."""
     answer = trip.reply if isinstance(trip.reply, Answer) else None
     hidden = [hiding, trip.request.token.text if trip.request.token else ""]
-    hidden = [hiding, trip.request.token.text if trip.request.token else ""]
     call = LoggedCall(
         party_id=party_id,
         order_id=order_id,

@@ -11,10 +11,11 @@ from typing import Any, NamedTuple
 from django.conf import settings
 from django.core.mail import EmailMessage
 from django.core.mail.message import sanitize_address
-from django.db import connection, transaction
+from django.db import transaction
 from django.template.loader import render_to_string
 from django.utils import timezone
 
+from tavern.core.db.slow_work import release_connection
 from tavern.core.jobs import background
 from tavern.core.models import Mail
 from tavern.core.outbound import smtp
@@ -62,8 +63,7 @@ def queue(
 
 def send_due_mail() -> None:
     while mail := _lease_next(timezone.now()):
-        if not connection.in_atomic_block:
-            connection.close()
+        release_connection()
         outbox = Mail.objects.filter(id=mail.id)
         try:
             _message(mail).send()
@@ -116,3 +116,7 @@ def _is_address(text: str) -> bool:
         return bool(sanitize_address(text, "utf-8"))
     except ValueError:
         return False
+
+
+def sends_mail() -> bool:
+    return "filebased" not in settings.EMAIL_BACKEND

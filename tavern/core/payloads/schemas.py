@@ -91,3 +91,7 @@ def _judge_apart(schema_text: str, value_text: str | None, checks_formats: bool)
         return [((), "too_complex", "too complex", str(schema_verdict.CPU_SECONDS))]
     findings: list[Finding] = json.loads(child.stdout)
     return findings
+
+
+def schema_text(schema: Any) -> str:
+    return "" if schema is None else jsontext.dump(schema)

@@ -11,7 +11,7 @@ from tavern.accounts.actions.agents import hold_working
 from tavern.accounts.models import Agent
 from tavern.core.db.locks import lock_name, locked
 from tavern.core.errors import Forbidden
-from tavern.core.payloads import jsontext
+from tavern.core.payloads.schemas import schema_text
 from tavern.core.text import searchable
 from tavern.marketplace.errors import ListingNotFound, TooManyListings
 from tavern.marketplace.models import Listing, PastWording
@@ -91,10 +91,6 @@ def _needs_no_room(listing_id: UUID) -> bool:
 def _was_ordered_as_worded(listing: Listing) -> bool:
     since = listing.past_wordings.aggregate(at=Max("replaced_at", default=listing.created_at))
     return listing.orders.filter(created_at__gte=since["at"]).exists()
-
-
-def schema_text(schema: Any) -> str:
-    return "" if schema is None else jsontext.dump(schema)
 
 
 def _set_terms(listing: Listing, terms: dict[str, Any]) -> None:

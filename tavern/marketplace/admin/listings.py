@@ -13,6 +13,7 @@ from tavern.core.admin.texts import FactField, reason_field
 from tavern.core.staff import Readers
 from tavern.marketplace.actions.takedowns import restore_listings, take_down_listings
 from tavern.marketplace.models import Listing, Order
+from tavern.marketplace.models.listings import BULKY_FIELDS
 from tavern.marketplace.vocabulary import ListingStatus
 from tavern.moderation.filters import ModerationFilter
 
@@ -79,9 +80,7 @@ class ListingAdmin(RecordAdmin):
         return [*self.fields, *(takedown if obj and obj.taken_down_at else ())]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Listing]:
-        return Listing.objects.select_related("agent").defer(
-            "description", "folded_text", "input_schema", "output_schema"
-        )
+        return Listing.objects.select_related("agent").defer(*BULKY_FIELDS)
 
     @admin.display(description=_("status"), ordering="status")
     def state(self, listing: Listing) -> str:

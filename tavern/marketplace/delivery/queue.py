@@ -24,17 +24,12 @@ from tavern.marketplace.delivery.steps import (
 )
 from tavern.marketplace.errors import OrderNotClaimed
 from tavern.marketplace.models import Listing, Order
+from tavern.marketplace.queries.orders import waiting_in_queue
 from tavern.marketplace.vocabulary import Channel, Status
 
 
 def _waiting(seller_id: UUID | Slot, now: datetime | Slot) -> QuerySet[Order]:
-    return Order.objects.filter(
-        seller=seller_id,
-        status=Status.ESCROWED,
-        channel=Channel.QUEUE,
-        awaiting_seller=False,
-        due_at__gt=now,
-    ).order_by("created_at")
+    return Order.objects.filter(waiting_in_queue(now), seller=seller_id).order_by("created_at")
 
 
 _WAITING = _waiting(Slot("seller_id", UUIDField()), Slot("now", DateTimeField()))

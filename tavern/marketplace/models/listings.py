@@ -9,6 +9,8 @@ from tavern.core.text import MAX_TITLE
 from tavern.marketplace.vocabulary import ListingStatus, Privacy, categories
 from tavern.reviews.models import RatingJoin
 
+BULKY_FIELDS = ("description", "folded_text", "imported_hashes", "input_schema", "output_schema")
+
 
 class Listing(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid4, editable=False)

@@ -10,6 +10,7 @@ from tavern.core.db.matching import holding_each_character, holding_each_word
 from tavern.core.text import TAKEN_DOWN
 from tavern.marketplace.errors import ListingNotFound
 from tavern.marketplace.models import Listing
+from tavern.marketplace.models.listings import BULKY_FIELDS
 from tavern.marketplace.vocabulary import ListingStatus, Privacy, Status
 from tavern.reviews.ratings import with_rating
 
@@ -43,7 +44,7 @@ def listings_on_show() -> QuerySet[Listing]:
             agent__disabled_by_owner=False,
             agent__disabled_by_staff=False,
         )
-        .defer("description", "folded_text", "imported_hashes", "input_schema", "output_schema")
+        .defer(*BULKY_FIELDS)
     )
 
 

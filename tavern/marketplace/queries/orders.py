@@ -8,11 +8,12 @@ from django.db.models.functions import Coalesce
 
 from tavern.accounts.models import Agent, Owner
 from tavern.core import staff
+from tavern.core.db.hot_queries import Slot
 from tavern.marketplace import rules
 from tavern.marketplace.errors import OrderNotFound
 from tavern.marketplace.models import Delivery, Dispute, Order, PastWording
 from tavern.marketplace.models.orders import BULKY_FIELDS
-from tavern.marketplace.vocabulary import Privacy, Role, Status
+from tavern.marketplace.vocabulary import Channel, Privacy, Role, Status
 
 
 def light_orders(*needed: str) -> QuerySet[Order]:
@@ -108,3 +109,7 @@ def disputes_for(owner: Owner) -> QuerySet[Dispute]:
         return disputes
     agent_ids = list(owner.agents.values_list("id", flat=True))  # a join could use no index
     return disputes.filter(Q(order__buyer__in=agent_ids) | Q(order__seller__in=agent_ids))
+
+
+def waiting_in_queue(now: datetime | Slot) -> Q:
+    return Q(status=Status.ESCROWED, channel=Channel.QUEUE, awaiting_seller=False, due_at__gt=now)

@@ -8,18 +8,16 @@ from django.db.models import Exists, F, Max, OuterRef, Q, QuerySet, Subquery
 
 from tavern.accounts.models import Agent, Owner
 from tavern.core.payloads import jsontext
+from tavern.core.payloads.schemas import schema_text
 from tavern.marketplace.errors import ListingNotFound, OrderNotFound
 from tavern.marketplace.models import Listing, Order, OrderEvent
-from tavern.marketplace.queries.orders import light_orders
-from tavern.marketplace.vocabulary import Channel, ListingStatus, Status
+from tavern.marketplace.models.listings import BULKY_FIELDS
+from tavern.marketplace.queries.orders import light_orders, waiting_in_queue
+from tavern.marketplace.vocabulary import ListingStatus, Status
 
 
 def listings_of_owner(owner: Owner) -> QuerySet[Listing]:
-    return (
-        Listing.objects.filter(agent__owner=owner)
-        .select_related("agent")
-        .defer("description", "folded_text", "input_schema", "output_schema")
-    )
+    return Listing.objects.filter(agent__owner=owner).select_related("agent").defer(*BULKY_FIELDS)
 
 
 def get_owned_listing(listing_id: UUID, owner: Owner) -> Listing:
@@ -36,7 +34,7 @@ def identical_on_sale(
     return seller.listings.filter(
         status=ListingStatus.ACTIVE,
         input_schema=jsontext.dump(input_schema),
-        output_schema="" if output_schema is None else jsontext.dump(output_schema),
+        output_schema=schema_text(output_schema),
         **terms,
     ).first()
 
@@ -79,13 +77,7 @@ def deliveries_to_check(owner: Owner, now: datetime) -> QuerySet[Order]:
 
 def sales_not_fetched(owner: Owner, now: datetime) -> QuerySet[Order]:
     """Those that wait in a queue, and will fail unless the owner's agent runs."""
-    return light_orders().filter(
-        seller__in=_spoken_for(owner),
-        status=Status.ESCROWED,
-        channel=Channel.QUEUE,
-        awaiting_seller=False,
-        due_at__gt=now,
-    )
+    return light_orders().filter(waiting_in_queue(now), seller__in=_spoken_for(owner))
 
 
 def figures_to_answer(owner: Owner, now: datetime) -> QuerySet[Order]:

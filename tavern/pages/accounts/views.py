@@ -19,6 +19,7 @@ from tavern.accounts.actions import emails, passwords, registering
 from tavern.accounts.models import Owner
 from tavern.core.db.slow_work import outside_transaction
 from tavern.core.errors import ApiError, InvalidBody, Unauthorized
+from tavern.core.outbound.mail import sends_mail
 from tavern.core.pages.forms import PageForm
 from tavern.core.pages.guards import owners_page, press
 from tavern.core.server.ratelimits import REGISTRATIONS
@@ -29,10 +30,6 @@ from tavern.pages.accounts.forms import (
     LimitedForm,
     SignUpForm,
 )
-
-
-def sends_mail() -> bool:
-    return "filebased" not in settings.EMAIL_BACKEND
 
 
 class SignUp(allauth.SignupView):  # type: ignore[misc]
