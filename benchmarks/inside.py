@@ -209,7 +209,7 @@ def csv_megabytes() -> float:
     from ledger.models import Entry
     from relay_billing.models import Supplier
     from relay_billing.queries.statements import csv_download
-    from relay_billing.rules.money import month_of
+    from relay_billing.rules.calendar import month_of
 
     row = Entry.objects.get(key="busy1")
     download = csv_download(Supplier.objects.get(id=row.account_id), month_of(row.created_at))

@@ -7,7 +7,7 @@ from django.http import HttpResponse
 from django.utils import timezone
 from django.utils.http import content_disposition_header
 
-from relay_billing import notes
+from relay_billing import links
 from relay_billing.errors import OrderNotConfirmed
 from relay_billing.models import Order
 from relay_billing.vocabulary import Status
@@ -24,7 +24,7 @@ def calendar_of(order: Order) -> bytes:
 
     if order.starts_at is None:
         raise OrderNotConfirmed
-    supplier, url = order.supplier, notes.confirm_url(order.id)
+    supplier, url = order.supplier, links.confirm_url(order.id)
     said = jsontext.load(order.output or "{}").get("text") or ""
     city = "" if supplier.city in supplier.address else supplier.city
     is_on = order.is_open or order.status == Status.COMPLETED

@@ -1,8 +1,5 @@
-"""Fixed texts that are stored in books and orders, and the pages that users are sent to."""
+"""Fixed texts that are stored in books and orders."""
 
-from uuid import UUID
-
-from django.conf import settings
 from django.utils.translation import gettext_noop as _
 
 from ledger.models import Entry
@@ -75,15 +72,3 @@ SUSPENSION = {
 def row_note(row: Entry) -> str:
     """A row's note in its reader's language. A clawback's is all staff's own words."""
     return row.note if row.reason == RowKind.CLAWBACK else reworded(row.note)
-
-
-def confirm_url(order_id: UUID) -> str:
-    return f"{settings.TAVERN_BASE_URL}/console/bookings/{order_id}/"
-
-
-def grant_url(agent_id: UUID) -> str:
-    return f"{settings.TAVERN_BASE_URL}/console/grants/{agent_id}/"
-
-
-def back_office_url(supplier_id: UUID, page: str) -> str:
-    return f"{settings.TAVERN_BASE_URL}/supplier/{supplier_id}/{page}/"

@@ -319,7 +319,7 @@ UNFOLD = {
     },
 }
 
-# The API's description
+# The API
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [

@@ -5,8 +5,8 @@ from tavern.core.api.views import url_patterns
 from tavern.files.views import download_file
 from tavern.ops import service
 from tavern.ops.metrics import show_metrics
-from tavern.pages.console.notices import set_language
 from tavern.pages.downloads import show_logo
+from tavern.pages.language import set_language
 
 urlpatterns = [
     path("", include("tavern.api.urls")),

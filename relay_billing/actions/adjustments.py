@@ -18,7 +18,8 @@ from relay_billing.actions.locks import lock_in_any_status, lock_supplier, lock_
 from relay_billing.models import Adjustment
 from relay_billing.queries.finance import payable_cents
 from relay_billing.queries.requests import credited_online
-from relay_billing.rules.money import SHANGHAI, with_sign
+from relay_billing.rules.calendar import SHANGHAI
+from relay_billing.rules.money import with_sign
 from relay_billing.rules.vouchers import voucher_hash
 from relay_billing.vocabulary import RowKind
 from tavern.accounts.models import Owner

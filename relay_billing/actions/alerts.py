@@ -6,7 +6,7 @@ from uuid import UUID
 from django.forms import model_to_dict
 
 from ledger.models import Account
-from relay_billing import notes
+from relay_billing import links
 from relay_billing.models import AlertState, Supplier
 from relay_billing.notices import notify_supplier, supplier_kinds
 from relay_billing.queries.funds import Coverage, advice_for, coverage_of
@@ -80,7 +80,7 @@ def _tell(supplier: Supplier, coverage: Coverage, now: datetime) -> None:
         "paused": supplier.paused,
         "hidden_titles": advice.hidden_titles,
         "ample": with_sign(advice.ample_cents),
-        "url": notes.back_office_url(supplier.id, "balance/topup"),
+        "url": links.back_office_url(supplier.id, "balance/topup"),
     }
     if need := advice.greatest:
         facts |= {

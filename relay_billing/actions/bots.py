@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from limits import RateLimitItemPerMinute
 from yarl import URL
 
-from relay_billing import notes
+from relay_billing import links
 from relay_billing.actions.locks import lock_in_any_status
 from relay_billing.errors import BotNotSet
 from relay_billing.models import Bot, BotMessage, Supplier
@@ -76,7 +76,7 @@ def send_test(*, supplier: Supplier, now: datetime) -> Bot:
     TESTS.count(str(supplier.owner_id))
     with translation.override(preferences_of(supplier.owner_id).language):
         words = _("This is a test. Notices for “%s” will come to this group.") % supplier.name
-    text = as_text([words], notes.back_office_url(supplier.id, "settings"))
+    text = as_text([words], links.back_office_url(supplier.id, "settings"))
     _end_pause(supplier, now)
     if not supplier.bot_messages.filter(text=text).exists():
         _queue(supplier, text)

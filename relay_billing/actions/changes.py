@@ -8,7 +8,7 @@ from django.conf import settings
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from relay_billing import errors, notes
+from relay_billing import errors, links
 from relay_billing.actions import change_steps, grants
 from relay_billing.actions.edits import OrderEdit
 from relay_billing.actions.endings import editing
@@ -16,14 +16,9 @@ from relay_billing.actions.results import Outcome, require_callbacks
 from relay_billing.models import Change, Grant, Order, Supplier
 from relay_billing.models.orders import UNLISTED_FIELDS
 from relay_billing.queries.consent import ordered_terms
-from relay_billing.queries.orders import (
-    Buyer,
-    get_order,
-    grant_over,
-    orders_of_buyer,
-    orders_sent_to,
-)
-from relay_billing.rules.money import SHANGHAI
+from relay_billing.queries.grants import grant_over
+from relay_billing.queries.orders import Buyer, get_order, orders_of_buyer, orders_sent_to
+from relay_billing.rules.calendar import SHANGHAI
 from relay_billing.vocabulary import ChangeStatus, ResultStatus, Source
 from relay_billing.wire.manifests import read_input
 from relay_billing.wire.results import Result, require_valid
@@ -132,6 +127,6 @@ def _ask_for_confirmation(order: Order, change: Change) -> None:
         "supplier": order.supplier.name,
         "title": order.title,
         "deadline": f"{change.expires_at.astimezone(SHANGHAI):%Y-%m-%d %H:%M}",
-        "url": notes.confirm_url(order.id),
+        "url": links.confirm_url(order.id),
     }
     mail.queue("mail/confirm_change.txt", facts, to=order.user.email)

@@ -10,12 +10,12 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from relay_billing import notes
+from relay_billing import links
 from relay_billing.actions import change_steps
 from relay_billing.actions.endings import editing, end_unsold
 from relay_billing.errors import GrantExceeded
 from relay_billing.models import Change, Grant, Order
-from relay_billing.queries.orders import get_own_grant, grant_over, spent_beside
+from relay_billing.queries.grants import get_own_grant, grant_over, limits_passed, spent_beside
 from relay_billing.rules.money import with_sign
 from relay_billing.rules.terms import is_riskier
 from relay_billing.vocabulary import ChangeStatus, Status
@@ -99,15 +99,5 @@ def require_amount_within(grant: Grant, cents: int, *, order_id: UUID, day: date
         raise _exceeded(grant, _("This would pass the agent's limit of %s a day.") % limit)
 
 
-def limits_passed(grant: Grant, cents: int, spent_cents: int) -> dict[str, int]:
-    """Each of the grant's limits that an order would pass, and what it would have to be."""
-    needs = {"max_amount_cents": cents, "max_daily_cents": cents + spent_cents}
-    return {
-        name: needed
-        for name, needed in needs.items()
-        if (limit := getattr(grant, name)) is not None and needed > limit
-    }
-
-
 def _exceeded(grant: Grant, message: str) -> GrantExceeded:
-    return GrantExceeded(message, grant_url=notes.grant_url(grant.agent_id))
+    return GrantExceeded(message, grant_url=links.grant_url(grant.agent_id))

@@ -9,7 +9,7 @@ from django.db import transaction
 from django.db.models import CharField, QuerySet, Subquery
 
 from ledger.posting import InsufficientFunds
-from relay_billing import errors, notes
+from relay_billing import errors, links
 from relay_billing.actions import billing, grants, sandbox, user_limits
 from relay_billing.actions.edits import OrderEdit
 from relay_billing.actions.endings import can_be_called_off, editing, end_unsold
@@ -20,7 +20,8 @@ from relay_billing.queries.orders import Buyer, get_order, orders_of_buyer
 from relay_billing.queries.search import orderable_actions, testable_actions
 from relay_billing.queries.user_limits import is_blocked
 from relay_billing.rules import fees
-from relay_billing.rules.money import SHANGHAI, with_sign
+from relay_billing.rules.calendar import SHANGHAI
+from relay_billing.rules.money import with_sign
 from relay_billing.vocabulary import CallKind, ManifestStatus, Status, SupplierStatus
 from relay_billing.wire.manifests import read_input
 from tavern.accounts.models import Agent, Owner
@@ -202,7 +203,7 @@ def _require_consent(order: Order, price_cents: int, grant: Grant, *, is_owner: 
     grants.require_amount_within(grant, price_cents, order_id=order.id, day=order.created_at)
     is_over_budget = not order.read_only and price_cents > (order.amount_cents or 0)
     if is_over_budget and grant.confirm_each and not is_owner:
-        raise errors.ConfirmationRequired(confirm_url=notes.confirm_url(order.id))
+        raise errors.ConfirmationRequired(confirm_url=links.confirm_url(order.id))
 
 
 def _ask_for_confirmation(edit: OrderEdit) -> None:
@@ -214,7 +215,7 @@ def _ask_for_confirmation(edit: OrderEdit) -> None:
         "title": order.title,
         "amount": None if order.amount_cents is None else with_sign(order.amount_cents),
         "deadline": f"{order.expires_at.astimezone(SHANGHAI):%Y-%m-%d %H:%M}",
-        "url": notes.confirm_url(order.id),
+        "url": links.confirm_url(order.id),
     }
     mail.queue("mail/confirm_order.txt", facts, to=order.user.email)
 

@@ -21,11 +21,15 @@ from relay_billing.actions.bots import BotDetails, set_bot
 from relay_billing.actions.locks import lock_supplier
 from relay_billing.credentials import SUPPLIER_KEY_PREFIX
 from relay_billing.models import AlertState, Bot, Quality, Supplier
-from relay_billing.queries.manifests import manifest_in_force, pending_manifest
+from relay_billing.queries.manifests import (
+    has_passed_acceptance,
+    manifest_in_force,
+    pending_manifest,
+)
 from relay_billing.rules import states
 from relay_billing.rules.shops import ShopDetails
 from relay_billing.search_source import note_actions_changed
-from relay_billing.vocabulary import Channel, CheckStatus, SupplierStatus, Tier
+from relay_billing.vocabulary import Channel, SupplierStatus, Tier
 from relay_billing.wire.manifests import misfits
 from tavern.accounts.actions.locks import lock_active_owner
 from tavern.accounts.addresses import require_no_blocked_twin
@@ -194,15 +198,6 @@ def submit_for_review(*, supplier_id: UUID, now: datetime, by: Owner | None = No
         raise errors.ManifestRequired
     record(supplier, Deed.SUBMITTED, by=by, now=now)
     return supplier
-
-
-def has_passed_acceptance(supplier: Supplier) -> bool:
-    """Whether the last finished check of the present manifest and endpoint passed."""
-    checks = supplier.acceptance_checks.filter(
-        manifest=manifest_in_force(supplier), endpoint_url=supplier.endpoint_url
-    )
-    last = checks.exclude(status=CheckStatus.RUNNING).order_by("id").last()
-    return last is not None and last.status == CheckStatus.PASSED
 
 
 @transaction.atomic

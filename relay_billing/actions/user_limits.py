@@ -21,7 +21,7 @@ from relay_billing.queries.user_limits import (
     held_limit_in_force,
     other_open_orders,
 )
-from relay_billing.rules.money import day_of
+from relay_billing.rules.calendar import day_of
 from tavern.accounts.models import Owner
 from tavern.core.db.slow_work import outside_transaction
 from tavern.core.errors import InvalidBody, QuotaExceeded

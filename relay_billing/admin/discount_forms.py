@@ -11,7 +11,8 @@ from relay_billing.admin.figures import DiscountField, LastDayField
 from relay_billing.admin.log import discount_in_words
 from relay_billing.admin.money_forms import OnOpenSupplier
 from relay_billing.models import Pricing, Supplier
-from relay_billing.rules.money import SHANGHAI, last_day, percent
+from relay_billing.rules.calendar import SHANGHAI, last_day
+from relay_billing.rules.money import percent
 from tavern.accounts.models import Owner
 from tavern.core.admin.forms import NothingToDo
 from tavern.core.admin.texts import FactField, reason_field

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from unfold.widgets import UnfoldAdminTextInputWidget
 
 from relay_billing.pages.fields import MAX_TYPED, YuanField, plain
-from relay_billing.rules import money
+from relay_billing.rules import calendar, money
 
 LATEST_YEAR = 2999
 _RATE = re.compile(r"(?P<number>[0-9]+\.?[0-9]*|\.[0-9]+) ?(?P<unit>[%‰]?)")
@@ -89,7 +89,7 @@ class LastDayField(forms.Field):
     widget = UnfoldAdminTextInputWidget({"autocomplete": "off"})
 
     def prepare_value(self, value: Any) -> Any:
-        return money.last_day(value).isoformat() if isinstance(value, datetime) else value
+        return calendar.last_day(value).isoformat() if isinstance(value, datetime) else value
 
     def to_python(self, value: Any) -> datetime | None:
         if not (text := plain(str(value or ""))):
@@ -104,4 +104,4 @@ class LastDayField(forms.Field):
             raise forms.ValidationError(_("That day has passed."))
         if day.year > LATEST_YEAR:
             raise forms.ValidationError(_("The year is %s at the latest.") % LATEST_YEAR)
-        return money.day_of(datetime.combine(day, time(), money.SHANGHAI))[1]
+        return calendar.day_of(datetime.combine(day, time(), calendar.SHANGHAI))[1]

@@ -6,7 +6,8 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from relay_billing.queries.finance import FEES, REFUNDS, month_report
-from relay_billing.rules.money import month_named, month_of, with_sign
+from relay_billing.rules.calendar import month_named, month_of
+from relay_billing.rules.money import with_sign
 from relay_billing.vocabulary import RowKind
 
 

@@ -14,7 +14,8 @@ from django.utils.functional import lazy
 from django.utils.translation import gettext_lazy as _
 
 from relay_billing.models import Dispute, Invoice, Order, Pricing, StaffAction
-from relay_billing.rules.money import end_in_figures, percent, with_sign
+from relay_billing.rules.calendar import end_in_figures
+from relay_billing.rules.money import percent, with_sign
 from relay_billing.vocabulary import Status
 from tavern.core import staff
 

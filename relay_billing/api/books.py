@@ -25,7 +25,7 @@ from relay_billing.queries import statements
 from relay_billing.queries.funds import coverage_of
 from relay_billing.queries.orders import get_order, orders_for_reader
 from relay_billing.queries.suppliers import Permission, get_supplier, may
-from relay_billing.rules.money import Span, month_named, month_of
+from relay_billing.rules.calendar import Span, month_named, month_of
 from relay_billing.vocabulary import Alert, DisputeStatus, RowKind, Status
 from tavern.accounts.credentials import OWNER
 from tavern.accounts.models import Owner

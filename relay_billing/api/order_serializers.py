@@ -6,7 +6,7 @@ from typing import Any
 
 from rest_framework.fields import DictField
 
-from relay_billing import notes
+from relay_billing import links
 from relay_billing.api.shop_fields import PHONE
 from relay_billing.models import Change, Order
 from relay_billing.queries.orders import events_for_supplier
@@ -129,7 +129,7 @@ def described(order: Order, now: datetime) -> dict[str, Any]:
         "error": _error_of(order),
         "change": change,
         "sent_change": change if latest and latest.sent_at else None,
-        "confirm_url": notes.confirm_url(order.id) if is_waiting else None,
+        "confirm_url": links.confirm_url(order.id) if is_waiting else None,
         "pending_proposal_id": pending and pending.proposal_id,
         "selected_proposal_id": state.chosen and state.chosen.proposal_id,
         "proposals": [

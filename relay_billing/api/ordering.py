@@ -16,13 +16,8 @@ from relay_billing.api.fields import PREFIX, Cents
 from relay_billing.api.order_serializers import Booking, described
 from relay_billing.calendar_file import calendar_download
 from relay_billing.models import Grant, Order
-from relay_billing.queries.orders import (
-    get_order,
-    get_own_booking,
-    get_own_grant,
-    is_upcoming,
-    orders_of_buyer,
-)
+from relay_billing.queries.grants import get_own_grant
+from relay_billing.queries.orders import get_order, get_own_booking, is_upcoming, orders_of_buyer
 from relay_billing.vocabulary import Risk
 from relay_billing.wire.manifests import JsonObject
 from relay_billing.wire.results import ProposalId

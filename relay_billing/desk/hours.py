@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 
-from relay_billing.rules.money import Span, day_of
+from relay_billing.rules.calendar import Span, day_of
 from relay_billing.rules.shops import Period, by_day
 from relay_billing.rules.times import DAY
 

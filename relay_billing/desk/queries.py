@@ -9,7 +9,7 @@ from django.db.models.functions import Least
 from relay_billing.models import Order, Supplier
 from relay_billing.models.orders import UNLISTED_FIELDS
 from relay_billing.rules import states
-from relay_billing.rules.money import day_of
+from relay_billing.rules.calendar import day_of
 from relay_billing.rules.times import DAY
 from relay_billing.vocabulary import ChangeStatus, Status
 from tavern.core.text import sha256

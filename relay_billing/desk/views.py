@@ -14,7 +14,7 @@ from relay_billing.desk.cards import card_of
 from relay_billing.desk.forms import PressForm
 from relay_billing.desk.queries import Section
 from relay_billing.pages.supplier.base import SupplierPage, supplier_page
-from relay_billing.rules.money import day_of
+from relay_billing.rules.calendar import day_of
 from relay_billing.rules.roles import Permission
 from tavern.core.server.parking import parking_of
 

@@ -8,7 +8,7 @@ from django.utils.translation import gettext_noop as _
 
 from relay_billing.models import Supplier
 from relay_billing.queries.orders import orders_sent_to
-from relay_billing.rules.money import SHANGHAI
+from relay_billing.rules.calendar import SHANGHAI
 from relay_billing.vocabulary import Mode, ResultStatus, Status
 from relay_billing.wire.results import as_result
 from tavern.core.phrases import phrase

@@ -1,6 +1,6 @@
 """The one change that the append-only tables allow: erasing what a person wrote.
 
-A migration made their triggers from these, so a change here needs another.
+These mirror the triggers of migration 0021, so a change here needs another.
 """
 
 from ledger.triggers import AllowErasure

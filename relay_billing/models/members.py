@@ -22,7 +22,7 @@ class MemberQuerySet(models.QuerySet["Member"]):
 
 
 class Member(models.Model):
-    """An invitation, and then the membership that it led to. Changed under its supplier's lock.
+    """An invitation, and then the membership that it led to.
 
     One that has ended is kept, because its orders stay the supplier's own.
     """

@@ -37,7 +37,7 @@ class OrderQuerySet(models.QuerySet["Order"]):
 
 
 class Order(models.Model):
-    """One booking, with its own copy of the terms. Change it only through an `OrderEdit`."""
+    """One booking, with its own copy of the terms. Its status changes only in an `OrderEdit`."""
 
     id = models.UUIDField(primary_key=True, default=uuid4, editable=False)
     version = models.PositiveIntegerField(default=0, editable=False)

@@ -10,7 +10,8 @@ from django.utils.translation import gettext as _
 
 from relay_billing.models import Order
 from relay_billing.queries.consent import ordered_terms
-from relay_billing.rules.money import MAX_CENTS, SHANGHAI, with_sign
+from relay_billing.rules.calendar import SHANGHAI
+from relay_billing.rules.money import MAX_CENTS, with_sign
 from relay_billing.rules.terms import Terms
 from tavern.core.pages.payloads import Field, Line, fields_of, lines_of
 from tavern.core.payloads import jsontext

@@ -23,7 +23,8 @@ from cryptography.hazmat.primitives.asymmetric import padding, rsa
 from relay_billing.payments import errors, provider
 from relay_billing.payments.merchants import AlipayMerchant
 from relay_billing.payments.provider import Payment, Unpaid
-from relay_billing.rules.money import SHANGHAI, yuan
+from relay_billing.rules.calendar import SHANGHAI
+from relay_billing.rules.money import yuan
 
 _SUCCESS, _SERVICE_DOWN = "10000", "20000"
 _NOT_SCANNED = "ACQ.TRADE_NOT_EXIST"  # the code can still be paid

@@ -12,7 +12,7 @@ from wechatpayv3 import WeChatPay, WeChatPayType
 from relay_billing.payments import errors, provider
 from relay_billing.payments.merchants import WeChatMerchant
 from relay_billing.payments.provider import Payment, Unpaid
-from relay_billing.rules.money import SHANGHAI
+from relay_billing.rules.calendar import SHANGHAI
 
 MAX_CLOCK_GAP_SECONDS = 300
 _SIGNATURE_HEADERS = ("Serial", "Timestamp", "Nonce", "Signature", "Signature-Type")

@@ -15,7 +15,7 @@ from relay_billing.queries.finance import FEES, REFUNDS
 from relay_billing.queries.orders import orders_of_supplier
 from relay_billing.queries.statements import rows_of
 from relay_billing.rules import states
-from relay_billing.rules.money import SHANGHAI, Span, day_of
+from relay_billing.rules.calendar import SHANGHAI, Span, day_of
 from relay_billing.vocabulary import DisputeStatus, RowKind, Status
 
 

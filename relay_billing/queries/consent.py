@@ -21,7 +21,7 @@ class History(NamedTuple):
 
     @property
     def note_for_user(self) -> str:
-        """Staff used not to be told that the user reads their note, so older ones are kept back."""
+        """Only a note that is marked as shown was written for the user."""
         return self.reconciled["note"] if self.reconciled.get("shown_to_user") else ""
 
 

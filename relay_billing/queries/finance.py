@@ -10,7 +10,7 @@ from django.db.models.functions import Coalesce
 from ledger import chart
 from ledger.models import Entry, Unit
 from relay_billing.models import Supplier
-from relay_billing.rules.money import Span
+from relay_billing.rules.calendar import Span
 from relay_billing.vocabulary import RowKind
 
 FEES = (RowKind.ORDER_FEE, RowKind.QUERY_FEE, RowKind.ONBOARDING_FEE)

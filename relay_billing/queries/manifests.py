@@ -18,7 +18,7 @@ from relay_billing.rules import advice
 from relay_billing.rules.credit import Funds
 from relay_billing.rules.money import with_sign
 from relay_billing.rules.terms import Terms
-from relay_billing.vocabulary import ManifestStatus, SupplierStatus
+from relay_billing.vocabulary import CheckStatus, ManifestStatus, SupplierStatus
 from relay_billing.wire.probes import Finding
 
 
@@ -88,3 +88,12 @@ def latest_acceptance(supplier: Supplier) -> AcceptanceCheck:
 
 def findings_of(check: AcceptanceCheck) -> list[Finding]:
     return [Finding(**stored) for stored in check.findings]
+
+
+def has_passed_acceptance(supplier: Supplier) -> bool:
+    """Whether the last finished check of the present manifest and endpoint passed."""
+    checks = supplier.acceptance_checks.filter(
+        manifest=manifest_in_force(supplier), endpoint_url=supplier.endpoint_url
+    )
+    last = checks.exclude(status=CheckStatus.RUNNING).order_by("id").last()
+    return last is not None and last.status == CheckStatus.PASSED

@@ -3,15 +3,13 @@
 from datetime import datetime
 from uuid import UUID
 
-from django.db.models import F, Q, QuerySet, Sum, UUIDField
+from django.db.models import F, Q, QuerySet, UUIDField
 
 from relay_billing.errors import OrderNotFound
-from relay_billing.models import Grant, Order, OrderEvent, Supplier
+from relay_billing.models import Order, OrderEvent, Supplier
 from relay_billing.models.orders import UNLISTED_FIELDS, OrderQuerySet
 from relay_billing.rules import states
-from relay_billing.rules.money import MAX_CENTS, day_of
-from relay_billing.vocabulary import Risk, Status, SupplierStatus
-from tavern.accounts.errors import AgentNotFound
+from relay_billing.vocabulary import Status, SupplierStatus
 from tavern.accounts.models import Agent, Owner
 from tavern.core.db.hot_queries import ID, HotQuery, Slot
 
@@ -19,7 +17,6 @@ from tavern.core.db.hot_queries import ID, HotQuery, Slot
 Buyer = Agent | Owner | Supplier
 FEE_EVENTS = ("repriced", "charged", "refunded", "dispute_opened", "statement", "dispute_ruled")
 
-_GRANT = HotQuery(Grant.objects.filter(agent_id=ID))
 _BOOKINGS = Order.objects.select_related("supplier").filter(id=ID, agent__isnull=False)
 _AGENTS_BOOKING = HotQuery(_BOOKINGS.filter(agent=Slot("buyer_id", UUIDField())))
 _OWNERS_BOOKING = HotQuery(_BOOKINGS.filter(user=Slot("buyer_id", UUIDField())))
@@ -95,42 +92,3 @@ def get_order(order_id: UUID, among: QuerySet[Order]) -> Order:
     if order is None:
         raise OrderNotFound
     return order
-
-
-def grant_of(agent_id: UUID) -> Grant:
-    return _GRANT.first(id=agent_id) or Grant(agent_id=agent_id)
-
-
-def grant_over(order: Order) -> Grant:
-    """The grant as it binds one order. No amount binds a test, and nothing binds a back office."""
-    if order.agent_id is None:
-        grant = Grant(max_risk=Risk.HIGH, confirm_each=False)
-    else:
-        grant = grant_of(order.agent_id)
-    if order.test:
-        grant.max_amount_cents, grant.max_daily_cents = MAX_CENTS, None
-    return grant
-
-
-def spent_beside(grant: Grant, *, order_id: UUID, day: datetime) -> int:
-    """What the day's other orders count toward the grant's daily limit, if it has one."""
-    if grant.max_daily_cents is None:
-        return 0
-    start, end = day_of(day)
-    others = (
-        Order.objects.real()
-        .exclude(id=order_id)
-        .filter(
-            agent_id=grant.agent_id,
-            created_at__gte=start,
-            created_at__lt=end,
-            status__in=(*states.OPEN, Status.COMPLETED),
-        )
-    )
-    return int(others.aggregate(spent=Sum("spend_cents", default=0))["spent"])
-
-
-def get_own_grant(agent_id: UUID, owner: Owner) -> Grant:
-    if not owner.agents.filter(id=agent_id).exists():
-        raise AgentNotFound
-    return grant_of(agent_id)

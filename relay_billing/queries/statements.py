@@ -12,7 +12,8 @@ from django.http import StreamingHttpResponse
 
 from ledger.models import Entry
 from relay_billing.models import Order, Supplier
-from relay_billing.rules.money import SHANGHAI, Span, percent, yuan
+from relay_billing.rules.calendar import SHANGHAI, Span
+from relay_billing.rules.money import percent, yuan
 
 ORDER_SUBJECT = "relay_order"
 HEADINGS = ("时间", "类型", "金额(元)", "余额(元)", "订单号", "成交价(元)", "费率", "备注")

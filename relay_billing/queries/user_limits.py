@@ -9,7 +9,7 @@ from django.db.models import CharField, Q, QuerySet, Sum, UUIDField
 from relay_billing.models import BlockedUser, Order, Supplier
 from relay_billing.queries.funds import coverage_of
 from relay_billing.rules import credit, states
-from relay_billing.rules.money import day_of
+from relay_billing.rules.calendar import day_of
 from tavern.accounts.addresses import counted_with, tags_count_as_one
 from tavern.core.db.hot_queries import ID, HotQuery, Slot
 

@@ -15,7 +15,7 @@ from relay_billing.errors import StatementsBusy
 from relay_billing.models import Supplier
 from relay_billing.queries.back_office import balance_before
 from relay_billing.queries.statements import Line, batches_of
-from relay_billing.rules.money import SHANGHAI, Span
+from relay_billing.rules.calendar import SHANGHAI, Span
 from relay_billing.vocabulary import RowKind
 
 ROWS_ON_A_SHEET = 1_000_000  # Excel takes 1,048,576

@@ -10,7 +10,8 @@ from typing import Any
 from django.db.models import TextChoices
 from django.utils.translation import pgettext_lazy
 
-from relay_billing.rules.money import MAX_CENTS, SHANGHAI
+from relay_billing.rules.calendar import SHANGHAI
+from relay_billing.rules.money import MAX_CENTS
 from relay_billing.rules.terms import DEFAULT_LIFE_SECONDS, Terms
 from relay_billing.vocabulary import Billing, Mode, Risk
 from tavern.core.payloads import jsontext

@@ -36,7 +36,7 @@ class Selection:
     answered_at: datetime | None = None
     # The grace time ended with no answer, and the fee has fallen back for that.
     lapsed: bool = False
-    # False if the agent chose. The first release did not record it.
+    # False if the agent chose, and None if that was not recorded.
     by_owner: bool | None = None
     # From a callback that overtook the answer.
     starts_at: datetime | None = None

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from django import template
 
-from relay_billing.rules import money
+from relay_billing.rules import calendar, money
 from tavern.core.pages.tags import moment
 
 register = template.Library()
@@ -34,4 +34,4 @@ def percent(rate_bp: int) -> str:
 @register.filter
 def ending(end: datetime) -> str:
     """Like `moment`, for the end of a period that was given by its last day."""
-    return moment(end, money.end_in_figures(end))
+    return moment(end, calendar.end_in_figures(end))

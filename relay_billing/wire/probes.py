@@ -36,7 +36,7 @@ class Finding:
     sent: str
     received: str
     expected: str
-    # As they were sent, a line each. A check from before they were kept has none.
+    # As they were sent, a line each. Empty if they were not kept.
     headers: str = ""
     # It went wrong, in a way that does not fail the check.
     is_warning: bool = False
@@ -151,7 +151,7 @@ class _Trial:
         self._only_warn()
 
     def _only_warn(self) -> None:
-        """For the latest finding: a supplier that passed before it was tried must still pass."""
+        """Make the latest finding a warning, since a released supplier must still pass."""
         latest = self.findings[-1]
         self.findings[-1] = replace(latest, passed=True, is_warning=not latest.passed)
 

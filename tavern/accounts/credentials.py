@@ -71,7 +71,7 @@ def old_signing_secret(holder: KeyHolder) -> str:
 def issue_token(owner: Owner, request: HttpRequest, *, now: datetime) -> str:
     """Sign a token that lasts seven days, unless it is ended or the owner's password changes."""
     row = sign_ins.start(owner, SignIn.Kind.TOKEN, request, now=now, expires_at=now + TOKEN_LIFE)
-    # A process of the release, which may still be serving, goes by `sub` and `pwd` alone.
+    # An older process, still serving during an upgrade, goes by `sub` and `pwd` alone.
     claims = {"sub": str(owner.id), "exp": row.expires_at, "pwd": _password_mark(owner)}
     return jwt.encode(claims | {"jti": str(row.id)}, _token_key(), "HS256")
 
@@ -91,7 +91,7 @@ def owner_of_token(token: str) -> Owner:
 
 
 def id_of_token(token: str) -> UUID | None:
-    """A token of the release has none."""
+    """A token from 0.1.0 has none."""
     token_id = _claims(token).get("jti")
     return UUID(token_id) if token_id else None
 

@@ -1,6 +1,7 @@
 from typing import Any
 from uuid import UUID
 
+from tavern.accounts import shuns
 from tavern.accounts.actions import shunning
 from tavern.accounts.credentials import AGENT_OR_OWNER, OWNER
 from tavern.accounts.errors import AgentNotFound
@@ -38,7 +39,7 @@ def create_block(request: ApiRequest[Agent | Owner]) -> Shun:
 @routes.get("blocks", response=BlockList, paged=True)
 def list_blocks(request: ApiRequest[Agent | Owner]) -> dict[str, Any]:
     """List the agents whose owners you have blocked."""
-    return {"blocks": request.page(shunning.shuns_of(_owner(request)))}
+    return {"blocks": request.page(shuns.shuns_of(_owner(request)))}
 
 
 @routes.delete("blocks/<agent_id>", auth=OWNER, response=None, status=204)

@@ -5,21 +5,11 @@ from django.urls import path
 from django.views.decorators.csrf import csrf_exempt
 
 from tavern.connections.rules import RESOURCE_METADATA_PATH
-from tavern.core.loading import load_module
-
-
-def on_demand(view_path: str) -> Callable[[HttpRequest], HttpResponse]:
-    """A process that nobody connects through never loads oauthlib."""
-    module, _dot, name = view_path.rpartition(".")
-
-    def view(request: HttpRequest) -> HttpResponse:
-        response: HttpResponse = getattr(load_module(module), name)(request)
-        return response
-
-    return view
+from tavern.core.loading import on_demand
 
 
 def _view(name: str) -> Callable[[HttpRequest], HttpResponse]:
+    """A process that nobody connects through never loads oauthlib."""
     return csrf_exempt(on_demand(f"tavern.connections.views.{name}"))
 
 

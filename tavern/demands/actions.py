@@ -9,7 +9,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from ledger.posting import Subject
-from tavern.accounts.actions import shunning
+from tavern.accounts import shuns
 from tavern.accounts.actions.agents import hold_working
 from tavern.accounts.models import Agent
 from tavern.core.db.locks import locked
@@ -108,7 +108,7 @@ def place_bid(
     _require_open(demand, now)
     if not demand.buyer.owner.is_active:
         raise errors.DemandNotOpen("This demand's account is closed, so nobody could award it.")
-    shunning.require_welcome(seller, host=demand.buyer)
+    shuns.require_welcome(seller, host=demand.buyer)
     if demand.bids.filter(seller=seller).exists():
         raise errors.BidExists
     # Credit first, or one who may not bid could find a confidential budget by trying prices.
@@ -151,7 +151,7 @@ def award_demand(*, demand_id: UUID, bid_id: UUID, buyer: Agent, now: datetime) 
         raise errors.BidNotFound
     if bid.seller.disabled:
         raise errors.BidNotFound("This bid's seller is disabled, so it cannot win.")
-    shunning.require_not_named(bid.seller, host=buyer)
+    shuns.require_not_named(bid.seller, host=buyer)
     bid.status = BidStatus.ACCEPTED
     bid.save(update_fields=["status"])
     _close(demand, DemandStatus.AWARDED, now)

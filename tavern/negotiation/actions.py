@@ -8,7 +8,7 @@ from uuid import UUID
 from django.conf import settings
 from django.db import transaction
 
-from tavern.accounts.actions import shunning
+from tavern.accounts import shuns
 from tavern.accounts.models import Agent
 from tavern.core.errors import Forbidden, InvalidBody, QuotaExceeded
 from tavern.core.jobs import background
@@ -128,9 +128,9 @@ def close_forgotten_negotiations(*, now: datetime) -> None:
 def _require_welcome(order: Order, role: Role) -> None:
     """A block since the talk began leaves only its rejection."""
     if role == Role.BUYER:
-        shunning.require_welcome(order.buyer, host=order.seller)
+        shuns.require_welcome(order.buyer, host=order.seller)
     else:
-        shunning.require_not_named(order.buyer, host=order.seller)
+        shuns.require_not_named(order.buyer, host=order.seller)
     other = order.seller if role == Role.BUYER else order.buyer
     if other.disabled_by_staff:  # nor can its owner act for it
         raise Forbidden("Staff have stopped the other party, so no deal can be made.")

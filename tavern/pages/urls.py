@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from tavern.connections.urls import on_demand
+from tavern.core.loading import on_demand
 from tavern.pages import archives, closing, docs, downloads, market, reports, search
 from tavern.pages.console import (
     agents,

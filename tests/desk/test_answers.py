@@ -6,7 +6,7 @@ import pytest
 
 from relay_billing.desk.hours import answer_by
 from relay_billing.models import Call
-from relay_billing.rules.money import SHANGHAI, day_of
+from relay_billing.rules.calendar import SHANGHAI, day_of
 from tests.pages.visitor import Visitor
 from tests.relay.test_bots import send
 from tests.support.api import answer

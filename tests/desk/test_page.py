@@ -7,7 +7,7 @@ from functools import partial
 import pytest
 
 from relay_billing.models import OrderEvent
-from relay_billing.rules.money import day_of
+from relay_billing.rules.calendar import day_of
 from tests.pages.visitor import Visitor
 from tests.support.api import PASSWORD, answer
 from tests.support.booking import ACCEPTED, Relay, action, details, offers, query

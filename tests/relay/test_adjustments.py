@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from relay_billing.models import Adjustment, Supplier
 from relay_billing.queries.finance import month_report
-from relay_billing.rules.money import month_of
+from relay_billing.rules.calendar import month_of
 from tests.support.api import OwnerClient, answer, error_paths, refusal
 from tests.support.booking import COMPLETED, Relay, action
 from tests.support.books import audit_breaks, race

@@ -11,7 +11,7 @@ from decimal import Decimal
 
 import pytest
 
-from relay_billing.rules.money import SHANGHAI
+from relay_billing.rules.calendar import SHANGHAI
 from tests.support.api import answer, refusal
 from tests.support.booking import (
     ACCEPTED,

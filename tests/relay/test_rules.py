@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from relay_billing.rules import credit, fees, money, quality
+from relay_billing.rules import calendar, credit, fees, money, quality
 from relay_billing.rules.credit import Funds
 from relay_billing.rules.fees import Tariff
 from relay_billing.rules.terms import Terms, needs_review
@@ -190,4 +190,4 @@ def test_rates_are_written_without_trailing_zeros():
     [("2028-02", (2028, 1, 31), (2028, 2, 29)), ("2030-12", (2030, 11, 30), (2030, 12, 31))],
 )
 def test_a_month_starts_and_ends_at_midnight_in_shanghai(name, start, end):
-    assert money.month_named(name) == tuple(datetime(*d, 16, tzinfo=UTC) for d in (start, end))
+    assert calendar.month_named(name) == tuple(datetime(*d, 16, tzinfo=UTC) for d in (start, end))

@@ -19,7 +19,7 @@ from relay_billing.actions.grants import update_grant
 from relay_billing.models import Grant, Order
 from relay_billing.pages.fields import YuanField
 from relay_billing.queries.consent import orders_to_confirm
-from relay_billing.queries.orders import get_own_grant
+from relay_billing.queries.grants import get_own_grant
 from relay_billing.vocabulary import Risk
 from tavern.accounts.models import Agent, Owner
 from tavern.core.db.matching import spelling_each_word

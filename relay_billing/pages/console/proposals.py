@@ -5,10 +5,9 @@ from datetime import datetime
 
 from django.utils.translation import gettext as _
 
-from relay_billing.actions.grants import limits_passed
 from relay_billing.models import Grant, Order
 from relay_billing.pages.payloads import plain_lines
-from relay_billing.queries.orders import grant_over, spent_beside
+from relay_billing.queries.grants import grant_over, limits_passed, spent_beside
 from relay_billing.rules.money import with_sign
 from relay_billing.rules.proposals import Proposal
 from relay_billing.vocabulary import ResultStatus

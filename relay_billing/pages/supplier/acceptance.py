@@ -6,9 +6,8 @@ from django.http import HttpResponse
 from django.utils.translation import gettext_lazy as _
 
 from relay_billing.actions.acceptance import start_check
-from relay_billing.actions.suppliers import has_passed_acceptance
 from relay_billing.pages.supplier.base import SupplierPage, supplier_page
-from relay_billing.queries.manifests import findings_of, manifest_in_force
+from relay_billing.queries.manifests import findings_of, has_passed_acceptance, manifest_in_force
 from relay_billing.rules.roles import Permission
 from relay_billing.wire.probes import Finding
 from tavern.core.pages.forms import PageForm

@@ -15,7 +15,8 @@ from relay_billing.pages.supplier.base import SupplierPage, supplier_page
 from relay_billing.queries import back_office, statements, workbook
 from relay_billing.queries.funds import Coverage, advice_for, coverage_of, onboarding_of
 from relay_billing.rules import states
-from relay_billing.rules.money import Span, month_named, month_of, with_sign
+from relay_billing.rules.calendar import Span, month_named, month_of
+from relay_billing.rules.money import with_sign
 from relay_billing.rules.roles import Permission
 from relay_billing.vocabulary import RowKind
 from tavern.core.pages.charts import Chart, Point, line_chart

@@ -7,9 +7,10 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.utils.translation import gettext_lazy as _
 
-from relay_billing.actions.suppliers import has_passed_acceptance, update_supplier
+from relay_billing.actions.suppliers import update_supplier
 from relay_billing.models import Supplier
 from relay_billing.pages.supplier.base import SupplierPage, supplier_page, tell_of_withdrawal
+from relay_billing.queries.manifests import has_passed_acceptance
 from relay_billing.rules.roles import Permission
 from relay_billing.vocabulary import Channel
 from tavern.core.pages.fields import EndpointField

@@ -7,18 +7,19 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.utils.translation import gettext as _
 
-from relay_billing.actions.suppliers import (
-    has_passed_acceptance,
-    submit_for_review,
-    update_supplier,
-)
+from relay_billing.actions.suppliers import submit_for_review, update_supplier
 from relay_billing.models.requests import RequestKind
 from relay_billing.pages.supplier.balance import alert_context
 from relay_billing.pages.supplier.base import SupplierPage, supplier_page
 from relay_billing.pages.supplier.manifest_review import review_context
 from relay_billing.queries.back_office import summary_of, todays_orders
 from relay_billing.queries.funds import coverage_of, onboarding_of
-from relay_billing.queries.manifests import delisted_actions, manifest_in_force, unlisted_reasons
+from relay_billing.queries.manifests import (
+    delisted_actions,
+    has_passed_acceptance,
+    manifest_in_force,
+    unlisted_reasons,
+)
 from relay_billing.queries.orders import for_a_list
 from relay_billing.queries.quality import endpoint_fault
 from relay_billing.queries.requests import waiting_requests

@@ -11,7 +11,6 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from relay_billing.actions.manifests import publish_manifest, publish_rest, read_actions
-from relay_billing.actions.suppliers import has_passed_acceptance
 from relay_billing.models import Pricing, Supplier
 from relay_billing.pages.fields import YuanField
 from relay_billing.pages.supplier.base import SupplierPage, supplier_page, tell_of_withdrawal
@@ -19,7 +18,12 @@ from relay_billing.pages.supplier.manifest_form import ManifestForm, as_text, st
 from relay_billing.pages.supplier.manifest_keys import explained_keys
 from relay_billing.pages.supplier.manifest_review import review_context
 from relay_billing.queries.funds import tariff_of
-from relay_billing.queries.manifests import manifest_in_force, pending_manifest, unlisted_reasons
+from relay_billing.queries.manifests import (
+    has_passed_acceptance,
+    manifest_in_force,
+    pending_manifest,
+    unlisted_reasons,
+)
 from relay_billing.queries.user_limits import held_limit_in_force
 from relay_billing.rules import fees
 from relay_billing.rules.money import MAX_CENTS

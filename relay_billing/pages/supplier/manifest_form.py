@@ -15,7 +15,7 @@ from django.utils.translation import gettext_lazy as _
 from relay_billing.models import Manifest
 from relay_billing.pages.supplier.asking import AskingForm
 from relay_billing.pages.supplier.manifest_keys import unknown_keys
-from relay_billing.rules.money import SHANGHAI
+from relay_billing.rules.calendar import SHANGHAI
 from relay_billing.vocabulary import Tier
 from relay_billing.wire.manifests import FLAT_FEE_NEEDED, ManifestAction
 from tavern.core.api import fields as api

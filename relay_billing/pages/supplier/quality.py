@@ -29,7 +29,7 @@ from relay_billing.queries.quality import (
 )
 from relay_billing.queries.user_limits import is_blocked
 from relay_billing.rules import quality as rules
-from relay_billing.rules.money import SHANGHAI
+from relay_billing.rules.calendar import SHANGHAI
 from relay_billing.rules.roles import Permission
 from relay_billing.vocabulary import SupplierStatus
 from tavern.core.pages.charts import Chart, Point, line_chart

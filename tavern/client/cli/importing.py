@@ -4,8 +4,8 @@ import os
 from typing import Any
 
 from tavern.client import Tavern
-from tavern.client.cli import account
 from tavern.client.cli import options as shared
+from tavern.client.cli import signing_in
 from tavern.client.cli.options import Commands, Options, optional, required
 from tavern.client.cli.output import USAGE, fail, warn
 
@@ -51,7 +51,7 @@ def import_listings(tavern: Tavern, options: Options) -> Any:
         url = options.endpoint or me["endpointUrl"] or fail(USAGE, "Give the server's URL.")
         change = {"endpoint_url": url, "endpoint_protocol": options.protocol}
         change |= {"endpoint_token": token, "agent_id": me["id"]}
-        tavern = Tavern(tavern.base_url, owner_token=account.owners_token(tavern, options))
+        tavern = Tavern(tavern.base_url, owner_token=signing_in.owners_token(tavern, options))
     done = tavern.listings.import_(
         category=options.category,
         price_points=options.price,

@@ -20,6 +20,7 @@ from tavern.client.cli import (
     reviews,
     searching,
     selling,
+    signing_in,
     state,
     working,
 )
@@ -86,7 +87,7 @@ def build_parser() -> Parser:
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     trading = (selling, importing, working, buying, evidence, bounties)
-    for module in (searching, account, *trading, files, reviews, moderation):
+    for module in (searching, signing_in, account, *trading, files, reviews, moderation):
         module.command.add_to(commands, shared)
     suppliers = commands.add_parser("relay", help="Order from suppliers.", parents=[shared])
     relay.command.add_to(suppliers.add_subparsers(metavar="COMMAND", required=True), shared)
@@ -111,7 +112,7 @@ def run(options: Options, home_url: str) -> None:
 
 def _connection(options: Options, home_url: str) -> tuple[str, str, str, state.Profile]:
     """Each of URL, key and token from its flag, else the environment, else the state file."""
-    stores = options.run in (account.register, account.login)  # a profile is where they write
+    stores = options.run in (signing_in.register, signing_in.login)  # a profile is where they write
     # Naming a profile is a flag too, so the environment's agent does not act in its place.
     environment = {} if options.profile and not stores else os.environ
     url = options.url or os.environ.get("TAVERN_API_URL")

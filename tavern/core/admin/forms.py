@@ -60,7 +60,7 @@ class StaffForm(Form):
 
     @abstractmethod
     def perform(self, row: Any, *, by: Any, now: datetime) -> None:
-        """Call the action. A `ApiError` undoes everything and is shown on the form."""
+        """Call the action. An `ApiError` undoes everything and is shown on the form."""
 
     def add_api_error(self, error: ApiError) -> None:
         if isinstance(error, IdempotencyKeyReused):

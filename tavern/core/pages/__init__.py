@@ -1,6 +1,6 @@
 """What every page is made of. static/tavern/tavern.css names the classes, by section.
 
-A view that writes (`forms`). A `ApiError` lands on the form, and a second submit acts once:
+A view that writes (`forms`). An `ApiError` lands on the form, and a second submit acts once:
     form = RenameForm.of(request, initial={...})    # a PageForm; name="x" if a page has several
     def rename(data): actions.rename(...); messages.success(request, _("Saved.")); return url
     return form.act(request, rename) or render(request, "x.html", {"form": form})

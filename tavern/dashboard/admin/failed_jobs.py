@@ -92,7 +92,7 @@ class FailedJobAdmin(RecordAdmin):
     @admin.display(description=_("Background work"), ordering="job")
     def work(self, failure: FailedJob) -> str:
         job = failure.job
-        return str(LABELS.get(job) or LABELS.get(job.rpartition(".")[0], job))
+        return str(LABELS.get(job) or LABELS.get(job.rpartition(".")[0]) or job)
 
     @admin.display(description=_("error"))
     def opening(self, failure: FailedJob) -> str:

@@ -12,7 +12,7 @@ from tavern.core.admin.records import RecordAdmin
 
 @admin.register(LogEntry)
 class StaffLogAdmin(RecordAdmin):
-    """What staff did, and why: here, or through the supplier market's staff routes."""
+    """What staff did, and why: here, or through the API."""
 
     icon = "history"
     list_display = ["action_time", "user", "subject", "deed"]

@@ -16,6 +16,7 @@ from tavern.accounts.queries import require_own
 from tavern.core.db.locks import locked
 from tavern.core.db.slow_work import outside_transaction
 from tavern.core.errors import Forbidden, InvalidBody
+from tavern.core.payloads.schemas import schema_text
 from tavern.core.text import MAX_PROSE, sha256
 from tavern.marketplace.actions import listings
 from tavern.marketplace.errors import EndpointUnreadable, TooManyListings
@@ -156,6 +157,6 @@ def _news(listing: Listing, read: dict[str, Any]) -> dict[str, Any]:
 
 def _hashes(read: dict[str, Any]) -> dict[str, str]:
     return {
-        name: sha256(listings.schema_text(value) if name in listings.SCHEMAS else value)
+        name: sha256(schema_text(value) if name in listings.SCHEMAS else value)
         for name, value in read.items()
     }

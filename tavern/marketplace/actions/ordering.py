@@ -10,8 +10,8 @@ from django.db import transaction
 from django.db.models import UUIDField
 
 from ledger.posting import Subject
-from tavern.accounts.actions.shunning import MayBeShunned, require_welcome
 from tavern.accounts.models import Agent
+from tavern.accounts.shuns import MayBeShunned, require_welcome
 from tavern.core.db.hot_queries import ID, HotQuery, Slot
 from tavern.core.errors import InvalidBody
 from tavern.core.payloads import jsontext, schemas

@@ -28,7 +28,7 @@ BULKY_FIELDS = ("request_payload", "output_schema")
 
 
 class Order(models.Model):
-    """One purchase, with its own copy of the terms. Change it only through an `OrderEdit`."""
+    """One purchase, with its own copy of the terms. Its status changes only in an `OrderEdit`."""
 
     id = models.UUIDField(primary_key=True, default=uuid4, editable=False)
     buyer = models.ForeignKey(

@@ -11,7 +11,7 @@ from relay_billing.desk.buttons import Button, Typed, press_button, revision_of
 from relay_billing.models import Order
 from relay_billing.pages.supplier.action_templates import Template, start_from
 from relay_billing.rules import blueprints
-from relay_billing.rules.money import day_of
+from relay_billing.rules.calendar import day_of
 from relay_billing.vocabulary import Channel
 from tavern.accounts.models import Agent, Owner
 from tavern.core.payloads import jsontext

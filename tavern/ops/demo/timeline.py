@@ -7,7 +7,7 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from itertools import count
 
-from relay_billing.rules.money import day_of
+from relay_billing.rules.calendar import day_of
 
 DAYS = 30
 

@@ -9,6 +9,7 @@ from django.shortcuts import render
 from django.utils import timezone
 from django.utils.translation import gettext
 
+from tavern.accounts import shuns
 from tavern.accounts.actions import shunning
 from tavern.accounts.models import Owner
 from tavern.core.pages.forms import PageForm
@@ -32,7 +33,7 @@ def blocks(request: HttpRequest, owner: Owner) -> HttpResponse:
         messages.success(request, gettext("The block is lifted."))
         return request.path
 
-    context = {"found": browse_plain(request, shunning.shuns_of(owner))}
+    context = {"found": browse_plain(request, shuns.shuns_of(owner))}
     return (
         press(request, AgentForm.of(request, name="block"), block)
         or press(request, AgentForm.of(request, name="lift"), lift)

@@ -6,13 +6,10 @@ from typing import Any
 from django import forms
 from django.conf import settings
 from django.contrib import messages
-from django.contrib.auth.signals import user_logged_in
-from django.dispatch import receiver
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from django.views import i18n
 
 from tavern.accounts.models import Owner
 from tavern.core.pages.forms import PageForm
@@ -74,25 +71,6 @@ def mail(request: HttpRequest, owner: Owner) -> HttpResponse:
     language = dict(settings.LANGUAGES)[queries.preferences_of(owner.id).language]
     context = {"form": form, "mail_language": language}
     return form.act(request, switch) or render(request, "console/mail.html", context)
-
-
-def set_language(request: HttpRequest) -> HttpResponse:
-    """Django's view. An owner's choice is also stored, for its mail."""
-    response = i18n.set_language(request)
-    chosen = response.cookies.get(settings.LANGUAGE_COOKIE_NAME)
-    if chosen and isinstance(request.user, Owner):
-        _keep_language(request.user, chosen.value)
-    return response
-
-
-@receiver(user_logged_in)
-def keep_earlier_choice(request: HttpRequest, user: Owner, **_signal: Any) -> None:
-    _keep_language(user, request.COOKIES.get(settings.LANGUAGE_COOKIE_NAME, ""))
-
-
-def _keep_language(owner: Owner, language: str) -> None:
-    if language in dict(settings.LANGUAGES):
-        actions.set_language(owner=owner, language=language)
 
 
 def unread(request: HttpRequest) -> dict[str, Any]:
