@@ -6,9 +6,10 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from django.utils import translation
 from django.utils.text import format_lazy
 from django.utils.translation import gettext_lazy
+
+from tavern.core.languages import speaking
 
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
@@ -30,7 +31,7 @@ class ApiError(Exception):
         self.headers: dict[str, str] = {}
         super().__init__(self.message)
 
-    @translation.override(None)  # the API speaks English whatever the pages speak
+    @speaking(None)  # the API speaks English whatever the pages speak
     def envelope(self) -> dict[str, Any]:
         return {"error": self.code, "message": str(self.message), **self.extra}
 

@@ -4,11 +4,12 @@ from datetime import datetime, timedelta
 
 from django.http import HttpRequest
 from django.urls import reverse
-from django.utils import timezone, translation
+from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_noop as _
 
 from tavern.accounts.models import Owner
+from tavern.core.languages import speaking
 from tavern.core.phrases import ours_reworded
 from tavern.dashboard.site import own_queues
 from tavern.notices.actions import notify
@@ -30,7 +31,7 @@ def _queues(values: Values) -> str:
 DIGEST = Kind("staff_digest", DIGESTS, DIGESTS.label, quote=_queues)
 
 
-@translation.override(None)
+@speaking(None)
 def send_digests(*, now: datetime) -> None:
     local = timezone.localtime(now)
     if local.hour < FROM_HOUR:

@@ -1,6 +1,7 @@
 """What a load balancer and a visitor are told when the site can serve them, and when not."""
 
-import psutil
+import subprocess
+
 import pytest
 
 from tests.support.api import answer, fresh_name, refusal
@@ -36,9 +37,13 @@ def test_only_probes_may(embedded):
     assert embedded.http.head("/v1/queue/next").status_code == 405
 
 
+def limit_files(process, size):
+    subprocess.run(["prlimit", f"--pid={process.pid}", f"--fsize={size}:"], check=True)
+
+
+@pytest.mark.needs("prlimit")
 def test_a_site_is_not_ready_while_its_disk_is_full(embedded):
-    owner, server = embedded.market.new_owner(), psutil.Process(embedded.web.pid)
-    limits = server.rlimit(psutil.RLIMIT_FSIZE)
+    owner = embedded.market.new_owner()
     log = embedded.folder / "data/tavern.sqlite3-wal"
     answer(embedded.http.get("/readyz"))
 
@@ -46,12 +51,12 @@ def test_a_site_is_not_ready_while_its_disk_is_full(embedded):
         response = owner.post("/v1/feedback", {"category": "bug", "content": fresh_name("x" * 900)})
         return not response.is_success and response
 
-    server.rlimit(psutil.RLIMIT_FSIZE, (log.stat().st_size + 50_000, limits[1]))
+    limit_files(embedded.web, log.stat().st_size + 50_000)
     try:
         write = wait_until(failed_write, "the disk to fill")
         probes = [embedded.http.get(path) for path in ("/readyz", "/readyz", "/healthz")]
     finally:
-        server.rlimit(psutil.RLIMIT_FSIZE, limits)
+        limit_files(embedded.web, "unlimited")
 
     assert refusal(write) == (503, "UNAVAILABLE")
     assert [each.status_code for each in probes] == [503, 503, 200]

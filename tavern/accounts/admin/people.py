@@ -14,7 +14,7 @@ from django.db import models
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.utils import timezone, translation
+from django.utils import timezone
 from django.utils.html import format_html_join
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
@@ -30,6 +30,7 @@ from tavern.core.admin.texts import StaffText, reason_field
 from tavern.core.db.idempotency import KeyedWrite, Outcome
 from tavern.core.db.locks import lock_name
 from tavern.core.errors import ApiError
+from tavern.core.languages import speaking
 from tavern.core.pages.forms import fingerprint
 from tavern.core.pages.left_open import ChangedMeanwhile, EditsSavedValues
 from tavern.core.staff import PERMISSION_WORDS, Readers, permission_key, with_reason
@@ -78,7 +79,7 @@ class EditableAdmin(RecordAdmin):
             field.choices = _grantable_permissions()
         return field
 
-    @translation.override(settings.LANGUAGE_CODE)  # the log's
+    @speaking(settings.LANGUAGE_CODE)  # the log's
     def construct_change_message(self, request: HttpRequest, form: Any, *_others: Any) -> str:
         changes = [
             f"{form[name].label} → {_as_text(form.cleaned_data[name])}"

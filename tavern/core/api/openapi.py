@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from typing import Any
 from uuid import UUID
 
-from django.utils import translation
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from drf_spectacular.settings import spectacular_settings
 from drf_spectacular.types import OpenApiTypes
@@ -27,6 +26,7 @@ from tavern.core.api.fields import Json, Serializer
 from tavern.core.api.requests import MAX_WAIT_SECONDS
 from tavern.core.api.routes import Route
 from tavern.core.db.idempotency import IdempotencyKeyReused
+from tavern.core.languages import speaking
 from tavern.core.server.spool import FileTooLarge
 
 _RAW_BYTES = {"application/octet-stream": OpenApiTypes.BINARY}
@@ -145,7 +145,7 @@ def overlap_alternatives(result: dict[str, Any], **_generator: Any) -> dict[str,
     return result
 
 
-@translation.override(None)  # the routes are loaded under the pages' language
+@speaking(None)  # the routes are loaded under the pages' language
 def _failures(route: Route) -> dict[int, Any]:
     lines = defaultdict[int, list[str]](list)
     for error in dict.fromkeys(_errors(route)):

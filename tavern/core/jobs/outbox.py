@@ -9,12 +9,13 @@ from uuid import UUID
 
 from django.db import transaction
 from django.db.models import Model, QuerySet
-from django.utils import timezone, translation
+from django.utils import timezone
 
 from tavern.core.db.hot_queries import ID, NOW, HotQuery, Slot
 from tavern.core.jobs import background
 from tavern.core.jobs.failures import Job
 from tavern.core.jobs.slots import call_slots
+from tavern.core.languages import speaking
 
 Row = TypeVar("Row", bound=Model)
 Work = Callable[[], None]
@@ -46,7 +47,7 @@ class Outbox(Generic[Row]):
         for party_id in self._due(now).values_list(self.party, flat=True).distinct():
             background.enqueue(self.task_name, party_id)
 
-    @translation.override(None)  # what went wrong is stored, and the API shows it
+    @speaking(None)  # what went wrong is stored, and the API shows it
     def make_next(self, party_id: UUID) -> None:
         """Make the party's oldest due call, if it has not filled its share of the worker."""
         with call_slots.take(party_id) as granted:
