@@ -107,6 +107,8 @@ def pay_outs(price_points: str) -> float:
             seller_id=seller_id,
             points=points,
             fee_points=fee_points,
+            buyer_id=accounts[0],
+            refund_points=0,
             now=now,
         )
 

@@ -1,5 +1,6 @@
 import gc
 import shutil
+import signal
 from datetime import timedelta
 
 import httpx
@@ -24,6 +25,11 @@ pytest_plugins = ["tests.support.sellers"]
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
+
+
+def pytest_sessionstart():
+    """A script's background job ignores SIGINT, and so would every program that the tests start."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_collection_finish():
@@ -79,8 +85,8 @@ def market(request):
     request.getfixturevalue("committed_db" if "committed_db" in request.fixturenames else "db")
     the_index.cache_clear()  # it would remember the rows of the last test
     # A request would otherwise close the connection that holds the test's transaction.
-    for signal in (signals.request_started, signals.request_finished):
-        signal.disconnect(close_old_connections)
+    for each in (signals.request_started, signals.request_finished):
+        each.disconnect(close_old_connections)
     with httpx.Client(
         transport=httpx.WSGITransport(WSGIHandler()),
         base_url="http://localhost",
