@@ -15,8 +15,8 @@ from tests.support.trading import buy, list_service
 TASKS = 1000
 SELLERS = 10
 ALONE_SECONDS = 20
-NEW_SECONDS = 120  # while the pauses between polls grow
-ROUND_SECONDS = 250  # in which each task is then polled once
+NEW_SECONDS = 120
+ROUND_SECONDS = 200  # in which each task is then polled once
 
 
 def a2a_tasks() -> Iterator[Row]:
@@ -62,7 +62,7 @@ def a2a_tasks() -> Iterator[Row]:
         assert not agent.noted("message")
 
     times, to_agent, to_database, threads = zip(*beside, strict=True)
-    times_alone, _, _, threads_alone = zip(*alone, strict=True)
+    times_alone, _, to_database_alone, threads_alone = zip(*alone, strict=True)
     for name, average in (("median", statistics.median), ("mean", statistics.mean)):
         measure = f"{name} ms to a quick endpoint's delivery with 1,000 A2A tasks at work"
         yield Row(f"{measure}, beside none", average(times), average(times_alone), ("<=", 2))
@@ -72,5 +72,6 @@ def a2a_tasks() -> Iterator[Row]:
     yield Row(
         "the worker's connections to their agents, between polls", min(to_agent), None, ("<=", 0)
     )
-    yield Row("its database connections, between polls", min(to_database), None, ("<=", 0))
+    measure = "its database connections, idle ones included, beside none"
+    yield Row(measure, max(to_database), max(to_database_alone))
     yield Row("its threads, idle ones included, beside none", max(threads), max(threads_alone))

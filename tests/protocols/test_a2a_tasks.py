@@ -1,7 +1,10 @@
 """A task at work: polls, questions, rework and cancelling."""
 
+from datetime import timedelta
+
 import pytest
 
+from tavern.marketplace.delivery import polling
 from tavern.marketplace.delivery.calls import seller_calls
 from tavern.marketplace.models import SellerCall
 from tests.pages.visitor import Visitor
@@ -58,11 +61,33 @@ def test_a_task_is_polled_until_it_is_done_and_is_asked_once(stall, each_a2a_age
     assert (stall.buyer.balance, stall.seller.balance) == (490, 510)
 
 
-@pytest.mark.parametrize(("rate", "longest"), [(4, 60), (1 / 100, 100)], ids=["idle", "busy"])
+@pytest.mark.parametrize(
+    ("asked", "tasks", "own", "sellers", "seconds"),
+    [
+        (1, 1, 1, 1, 1),
+        (1, 50, 50, 1, 10),
+        (1, 1001, 1, 12, 2.4),  # beside a crowd, but not of it
+        (2, 1000, 100, 10, 200),
+        (1, 1000, 100, 10, 120),
+        (4, 500, 10, 491, 100),  # many made-up sellers count only as their tasks
+        (512, 8, 1, 8, 60),
+    ],
+)
+def test_sellers_share_the_polls(asked, tasks, own, sellers, seconds):
+    pause = polling.shared_pause(timedelta(seconds=asked), tasks=tasks, own=own, sellers=sellers)
+
+    assert pause.total_seconds() == seconds
+
+
+@pytest.mark.parametrize(
+    ("rate", "expected"),
+    [(5, [1, 2, 4, 8, 16, 32, 60, 60, 60]), (1 / 200, [120, *[200] * 8])],
+    ids=["idle", "busy"],
+)
 def test_pauses_double_up_to_a_minute_or_the_tasks_share(
-    stall, a2a_agent, clock, monkeypatch, rate, longest
+    stall, a2a_agent, clock, monkeypatch, rate, expected
 ):
-    monkeypatch.setattr("tavern.marketplace.delivery.results.POLLS_PER_SECOND", rate)
+    monkeypatch.setattr(polling, "POLLS_PER_SECOND", rate)
     stall.sell(a2a_agent.url).order(ENDLESS)
     pauses = []
 
@@ -72,7 +97,7 @@ def test_pauses_double_up_to_a_minute_or_the_tasks_share(
         pauses.append(round((due_at - clock.now).total_seconds()))
         clock.now = due_at
 
-    assert pauses == [1, 2, 4, 8, 16, 32, min(64, longest), longest, longest]
+    assert pauses == expected
 
 
 def test_a_poll_that_outlived_its_lease_delivers_nothing_more(stall, a2a_agent, clock):

@@ -1,6 +1,6 @@
 """Checking what came of a turn with a seller, and moving its order by it."""
 
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import NamedTuple
 
 from django.conf import settings
@@ -24,16 +24,13 @@ from tavern.marketplace import notices
 from tavern.marketplace.actions import messages
 from tavern.marketplace.actions.edits import OrderEdit
 from tavern.marketplace.actions.settlement import fail
-from tavern.marketplace.delivery import leases
+from tavern.marketplace.delivery import leases, polling
 from tavern.marketplace.delivery.answer_files import store_enclosure
 from tavern.marketplace.delivery.outcomes import AtWork, Goods, Turn, Unusable
 from tavern.marketplace.delivery.requests import timeout_of
 from tavern.marketplace.delivery.steps import delivery_errors, record_delivery
 from tavern.marketplace.models import Order, SellerCall
 from tavern.marketplace.vocabulary import Failure, MessageType, Status
-
-USUAL_PAUSE = timedelta(minutes=1)
-POLLS_PER_SECOND = 4
 
 TAKEN = phrase(gettext_noop("taken as the delivery"))
 AT_WORK = phrase(gettext_noop("the agent has the task in hand"))
@@ -131,17 +128,8 @@ def _record_progress(call: SellerCall, trip: Trip, work: AtWork, now: datetime) 
         awaits_buyer=question_seq is not None,
         due_at=now
         if has_changed or cause
-        else min(now + _capped(work.pause), deadline, order.due_at),
+        else min(now + polling.pause_for(call, work.pause), deadline, order.due_at),
     )
-
-
-def _capped(pause: timedelta) -> timedelta:
-    """Old tasks share a fixed rate of polls, so that many of them cannot fill the worker."""
-    if pause <= USUAL_PAUSE:
-        return pause
-    tasks = SellerCall.objects.filter(task__isnull=False).count()
-    shared = timedelta(seconds=tasks / POLLS_PER_SECOND)
-    return min(pause, max(USUAL_PAUSE, shared))
 
 
 def _ask(edit: OrderEdit, question: str) -> int | None:
