@@ -37,7 +37,7 @@ class Reply:
 class Client:
     def __init__(self, url):
         self.url, self.findings, self.counts = url, defaultdict(list), Counter()
-        self.redis_is_away = False
+        self.redis_is_away, self.open_without_redis = False, 0
         self.seconds = defaultdict(list)
         self.http = aiohttp.ClientSession(
             # Shorter than the server's keep-alive, so that only a fault breaks a connection.
@@ -89,7 +89,8 @@ class Client:
 
     async def once(self, who, method, path, body=None, headers=None):
         """One try. Its status is 0 if no answer came. A body of bytes is sent as it is."""
-        started, redis_was_away = time.monotonic(), self.redis_is_away
+        started, lacks_redis = time.monotonic(), self.redis_is_away and "wait=" not in path
+        self.open_without_redis += lacks_redis
         options = {"data" if isinstance(body, bytes) else "json": body, "allow_redirects": False}
         headers = ({"Authorization": f"Bearer {who.token}"} if who else {}) | (headers or {})
         try:
@@ -97,12 +98,14 @@ class Client:
                 reply = await _read(r)
         except (aiohttp.ClientError, TimeoutError) as error:
             reply = Reply(0, {"error": repr(error)})
+        finally:
+            self.open_without_redis -= lacks_redis
         if path == "/mcp" and reply.status == 200:
             reply = _tool_result(reply.body)
         self.counts["requests"] += 1
         detail = f"{method} {path}: {reply.status} {reply.body.get('error')}"
         self.expect(reply.status < 500 or reply.status == 503, "no request gets a 500", detail)
-        if redis_was_away and "wait=" not in path:
+        if lacks_redis:
             self.seconds["Redis was away"].append(time.monotonic() - started)
             is_served = 0 < reply.status < 500 or "PROVIDER" in detail
             self.expect(is_served, "no request fails for want of Redis", detail)

@@ -4,7 +4,7 @@ import asyncio
 import signal
 import time
 from asyncio import to_thread
-from contextlib import contextmanager, suppress
+from contextlib import asynccontextmanager, suppress
 
 from redis import Redis
 
@@ -37,14 +37,14 @@ async def kill_every_process(run, dice):
 
 
 async def kill_redis(run, dice):
-    with _redis_away(run):
+    async with _redis_away(run):
         await to_thread(run.rig.redis.crash)
         await _keep_ordering(run, dice, seconds=dice.uniform(2, 5))
         await to_thread(run.rig.start_redis)
 
 
 async def freeze_redis(run, dice):
-    with _redis_away(run):
+    async with _redis_away(run):
         run.rig.redis.send_signal(signal.SIGSTOP)
         await _keep_ordering(run, dice, seconds=dice.uniform(4, 7))
         run.rig.redis.send_signal(signal.SIGCONT)
@@ -120,11 +120,14 @@ async def _leave_a_call_hanging(run, dice):
         await asyncio.wait_for(run.endpoints.stalling.wait(), 10)
 
 
-@contextmanager
-def _redis_away(run):
+@asynccontextmanager
+async def _redis_away(run):
+    """It ends with the requests that began in it, or the next fault could be what fails them."""
     run.client.redis_is_away = True
     yield
     run.client.redis_is_away = False
+    while run.client.open_without_redis:
+        await asyncio.sleep(0.1)
 
 
 async def _keep_ordering(run, dice, *, seconds):
