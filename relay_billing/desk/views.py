@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import Http404, HttpResponse
 from django.utils.translation import gettext_lazy as _
 
@@ -16,6 +15,7 @@ from relay_billing.desk.queries import Section
 from relay_billing.pages.supplier.base import SupplierPage, supplier_page
 from relay_billing.rules.calendar import day_of
 from relay_billing.rules.roles import Permission
+from tavern.core.pages.lists import browse_plain
 from tavern.core.server.parking import parking_of
 
 CARDS_ON_A_PAGE = 50
@@ -76,8 +76,8 @@ def _require_desk(page: SupplierPage) -> None:
 def _orders(page: SupplierPage) -> dict[str, Any]:
     supplier, now = page.supplier, page.now
     revision = queries.revision_of_desk(supplier)  # first, so that it is never ahead of the rows
-    pages = Paginator(queries.open_orders(supplier, now), CARDS_ON_A_PAGE)
-    listed = pages.get_page(page.request.GET.get("page"))
+    orders = queries.open_orders(supplier, now)
+    listed = browse_plain(page.request, orders, per_page=CARDS_ON_A_PAGE).page
     cards = [card_of(order, now, page.request.POST) for order in listed]
     # When time alone next moves a card to another section.
     starts = [card.starts_at for card in cards if card.starts_at and card.starts_at > now]

@@ -7,7 +7,8 @@ from uuid import uuid4
 import pytest
 
 from tavern.accounts.models import Owner
-from tavern.marketplace.models import Order
+from tavern.core.pages.lists import BoundedPaginator
+from tavern.marketplace.models import Listing, Order
 from tests.pages.visitor import Visitor
 from tests.support.api import answer
 from tests.support.trading import buy, list_service
@@ -78,3 +79,13 @@ def test_a_short_chinese_word_must_still_be_found_whole(seller, market):
 
     for words in ("珊瑚", "ai 珊瑚 翻譯"):
         assert [each["id"] for each in answer(market.get("/v1/listings", q=words))] == [wanted]
+
+
+def test_a_row_that_comes_after_the_count_pushes_none_off_the_page(seller):
+    first = list_service(seller)
+    pages = BoundedPaginator(Listing.objects.order_by("-created_at"), 25, asked=None)
+    assert pages.count == 1
+
+    second = list_service(seller)
+
+    assert [str(each.id) for each in pages.get_page(1)] == [second, first]

@@ -40,6 +40,12 @@ class BoundedPaginator(Paginator):  # type: ignore[type-arg]
         found: int = self.object_list[: self.most].count()
         return found if found < self.most else AtLeast(found)
 
+    def page(self, number: int | str) -> Page[Any]:
+        """Django's stops at the count, so a row that has come since would push the last one off."""
+        number = self.validate_number(number)
+        first = (number - 1) * self.per_page
+        return Page(self.object_list[first : first + self.per_page], number, self)
+
 
 @dataclass(frozen=True)
 class ListPage:
