@@ -6,6 +6,7 @@ import time
 from asyncio import to_thread
 from contextlib import asynccontextmanager, suppress
 
+import psutil
 from redis import Redis
 
 BURST = 50
@@ -14,10 +15,16 @@ REFUSED_WITHIN_SECONDS = 30  # three times what is promised, for a busy machine
 
 async def kill_one_web_process(run, dice):
     """Its supervisor starts another."""
-    children = run.rig.web.family[1:]
-    if serving := [child for child in children if "--multiprocessing-fork" in child.cmdline()]:
+    if serving := list(filter(_is_serving, run.rig.web.family[1:])):
         dice.choice(serving).kill()
     await asyncio.sleep(2)
+
+
+def _is_serving(child):
+    try:
+        return "--multiprocessing-fork" in child.cmdline()
+    except psutil.NoSuchProcess:  # or a zombie, left by the last fault
+        return False
 
 
 async def kill_the_web_server(run, _dice):

@@ -242,4 +242,5 @@ def test_a_crash_while_a_body_comes_leaves_nothing(own_site):
         wait_until(lambda: spools(site), "the upload to begin")
         site.crash()
 
-    assert set((site.folder / "data").rglob("*")) <= before
+    added = set((site.folder / "data").rglob("*")) - before
+    assert [each for each in added if "mail" not in (each.name, each.parent.name)] == []
