@@ -1,8 +1,10 @@
+import gc
+
 import pytest
 
 from tavern.core.server import ratelimits, redis_link
 from tests.support.api import PASSWORD, answer, refusal
-from tests.support.live import free_port
+from tests.support.live import Process, free_port, is_listening
 
 
 @pytest.fixture(autouse=True)
@@ -24,13 +26,36 @@ def test_an_address_is_limited_whatever_it_sends_or_claims(market, url, allowed,
     assert seconds / 2 < int(over.headers["Retry-After"]) <= seconds
 
 
-def test_limits_hold_while_redis_is_away(market, settings, request):
-    settings.REDIS_URL = f"redis://127.0.0.1:{free_port()}"
-    for cached in (redis_link.client, ratelimits._in_redis):
-        request.addfinalizer(cached.cache_clear)
-    request.addfinalizer(lambda: setattr(redis_link, "_resting_until", 0.0))
+@pytest.fixture
+def redis_port(settings):
+    port = free_port()
+    settings.REDIS_URL = f"redis://127.0.0.1:{port}"
+    yield port
+    redis_link.client.cache_clear()
+    ratelimits._in_redis.cache_clear()
+    redis_link._resting_until = 0.0
 
+
+def test_limits_hold_while_redis_is_away(market, redis_port):
     assert [market.post("/v1/feedback").status_code for _ in range(6)] == [400] * 5 + [429]
+
+
+@pytest.mark.needs("redis-server")
+@pytest.mark.runs_once
+def test_a_client_that_lost_the_race_to_be_kept_leaves_the_limiter_connected(
+    redis_port, tmp_path, request
+):
+    command = ["redis-server", "--bind", "127.0.0.1", "--port", str(redis_port), "--save", ""]
+    redis = Process(command, folder=tmp_path, env=None)
+    request.addfinalizer(redis.crash)
+    redis.wait_for(lambda: is_listening(redis_port), "Redis")
+    limiters = ratelimits._in_redis().storage.storage
+    connection_id = limiters.client_id()
+
+    redis_link.client.cache_clear()
+    gc.collect()
+
+    assert limiters.client_id() == connection_id
 
 
 def test_ten_failed_logins_lock_that_email_alone(market):

@@ -10,7 +10,7 @@ from typing import TypeVar
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from kombu.exceptions import OperationalError
-from redis import Redis, RedisError
+from redis import ConnectionPool, Redis, RedisError
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
@@ -25,12 +25,14 @@ _resting_until = 0.0
 
 @cache
 def client() -> Redis:
-    return Redis.from_url(
+    """Threads that come first may each make one. A discarded one must leave its pool open."""
+    pool = ConnectionPool.from_url(
         settings.REDIS_URL,
         socket_timeout=TIMEOUT_SECONDS,
         socket_connect_timeout=TIMEOUT_SECONDS,
         retry=Retry(NoBackoff(), retries=0),
     )
+    return Redis(connection_pool=pool)
 
 
 def require_a_trusted_certificate() -> None:
