@@ -1,7 +1,8 @@
 """The only way to move points or fen."""
 
+import json
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -148,11 +149,15 @@ def _write_in_one_call(
     shared: tuple[Any, ...],
 ) -> UUID | None:
     """The same steps, by the function that migration 0004 gives PostgreSQL."""
-    columns = map(list, zip(*legs, strict=True))
+    balances = _array(parties), _array(parties.values()), unit.value
     cursor.execute(
-        "SELECT ledger_post(%s, %s::bigint[], %s,"
-        " %s, %s::bigint[], %s::bigint[], %s, %s, %s, %s, %s, %s)",
-        [list(parties), list(parties.values()), unit.value, *columns, *shared],
+        "SELECT ledger_post(%s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s)",
+        [*balances, *map(_array, zip(*legs, strict=True)), *shared],
     )
     refused_id: UUID | None = cursor.fetchone()[0]
     return refused_id
+
+
+def _array(values: Iterable[UUID | int | str]) -> str:
+    """An array's literal, of ids, numbers or codes. Lists would make a posting a tenth slower."""
+    return "{" + json.dumps([str(each) for each in values], ensure_ascii=False)[1:-1] + "}"
