@@ -88,6 +88,7 @@ class Mail(models.Model):
             models.Index(
                 name="unsent_mail", fields=["created_at"], condition=models.Q(sent_at=None)
             ),
+            models.Index(name="mail_by_age", fields=["created_at"]),
         ]
 
     def __str__(self) -> str:

@@ -107,8 +107,14 @@ def disputes_for(owner: Owner) -> QuerySet[Dispute]:
     )
     if staff.may_read(owner, Dispute):
         return disputes
-    agent_ids = list(owner.agents.values_list("id", flat=True))  # a join could use no index
-    return disputes.filter(Q(order__buyer__in=agent_ids) | Q(order__seller__in=agent_ids))
+    return disputes.filter(pk__in=ids_of_disputed_orders(owner))
+
+
+def ids_of_disputed_orders(owner: Owner) -> QuerySet[Dispute, UUID]:
+    """Each role is asked for apart, so that an index answers without reading the owner's orders."""
+    agent_ids = list(owner.agents.values_list("id", flat=True))
+    ids = Dispute.objects.values_list("pk", flat=True)
+    return ids.filter(order__buyer__in=agent_ids).union(ids.filter(order__seller__in=agent_ids))
 
 
 def waiting_in_queue(now: datetime | Slot) -> Q:

@@ -17,6 +17,7 @@ from tavern.marketplace.actions.messages import open_question
 from tavern.marketplace.models.orders import BULKY_FIELDS
 from tavern.marketplace.queries.orders import (
     figures_left,
+    ids_of_disputed_orders,
     light_orders,
     may_make_statement,
     takes_figures,
@@ -25,7 +26,6 @@ from tavern.marketplace.queries.owned import (
     deliveries_to_check,
     get_owned_order,
     newest_of,
-    orders_of_owner,
 )
 from tavern.marketplace.vocabulary import Resolution, Role, Status
 from tavern.pages import commands, filters, words
@@ -43,7 +43,8 @@ def orders(request: HttpRequest, owner: Owner) -> HttpResponse:
 
 @owners_page
 def disputes(request: HttpRequest, owner: Owner) -> HttpResponse:
-    disputed = orders_of_owner(owner).filter(dispute__isnull=False)
+    disputed = light_orders().filter(pk__in=ids_of_disputed_orders(owner))
+    disputed = disputed.prefetch_related("buyer", "seller")
     found = browse(request, filters.OwnDisputes, disputed.order_by("-dispute__created_at"))
     return render(request, "console/disputes.html", _listed(found))
 
