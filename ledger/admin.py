@@ -19,8 +19,9 @@ from ledger.models import Account, Entry, Unit
 REASON_WORDS: dict[str, object] = {}
 # For each reason whose notes an app can put in their reader's language, how.
 NOTE_WORDS: dict[str, Callable[[Entry], str]] = {}
-# Each word is a condition, and SQLite takes fewer than 1,000 in a query.
-MAX_SEARCH = 1000
+# Each word is a condition on several tables, and PostgreSQL takes seconds to plan hundreds.
+MAX_SEARCH_WORDS = 50
+MAX_SEARCH_CHARACTERS = 1000
 
 
 class ReadOnlyAdmin(ModelAdmin):  # type: ignore[misc]
@@ -49,9 +50,10 @@ class ReadOnlyAdmin(ModelAdmin):  # type: ignore[misc]
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Any], search_term: str
     ) -> Any:
-        if len(search_term) > MAX_SEARCH:
-            error = _("A search holds at most %s characters.") % MAX_SEARCH
-            self.message_user(request, error, messages.ERROR)
+        if len(search_term) > MAX_SEARCH_CHARACTERS or len(search_term.split()) > MAX_SEARCH_WORDS:
+            error = _("A search holds at most %(characters)s characters, in %(words)s words.")
+            limits = {"characters": MAX_SEARCH_CHARACTERS, "words": MAX_SEARCH_WORDS}
+            self.message_user(request, error % limits, messages.ERROR)
             return queryset.none(), False
         return super().get_search_results(request, queryset, search_term)
 

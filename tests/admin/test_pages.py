@@ -151,13 +151,12 @@ def test_a_crash_gets_our_own_page(rf):
 
 def test_a_search_of_any_length_works_or_is_refused_in_words(market, root):
     fill_every_page(market, root)
-    words = [chr(ord("一") + n) for n in range(1_500)]
+    words = [chr(ord("一") + n) for n in range(51)]
+    longest = " ".join(words[:50]).ljust(1000, "长")
 
     for model in LISTED:
         address = url(model, "changelist")
-        most = root.get(address, {"q": " ".join(words[:500])})
-        too_many = root.get(address, {"q": " ".join(words)})
+        pages = [root.get(address, {"q": q}) for q in (longest, f"{longest}长", " ".join(words))]
 
-        assert (most.status_code, too_many.status_code) == (200, 200)
-        assert "最多 1000 个字符" not in most.text
-        assert "最多 1000 个字符" in too_many.text
+        assert [page.status_code for page in pages] == [200, 200, 200]
+        assert ["最多 1000 个字符、50 个词" in page.text for page in pages] == [False, True, True]
