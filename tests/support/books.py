@@ -3,6 +3,7 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import cache
 
 from django.apps import apps
 from django.conf import settings
@@ -27,9 +28,12 @@ def audit_breaks():
     return [line for audit in AUDITS for line in audit.find_breaks()]
 
 
+_import_tasks = cache(app.loader.import_default_modules)  # which runs all of Django's checks
+
+
 def run_sweeps():
     """Do what beat would have done at the clock's present time."""
-    app.loader.import_default_modules()
+    _import_tasks()
     for sweep in schedule.ROUND.values():  # one by one, so that a failure is the test's
         sweep()
     for task, entry in app.conf.beat_schedule.items():
