@@ -30,6 +30,7 @@ def test_no_entry_is_empty_or_fuzzy():
     assert [entry.msgid for entry in polib.pofile(ROOT / CATALOGUE) if not entry.translated()] == []
 
 
+@pytest.mark.runs_once
 @pytest.mark.needs("xgettext")
 def test_the_catalogue_holds_exactly_the_strings_that_the_source_marks(tmp_path):
     for folder in ("ledger", "relay_billing", "tavern", "templates"):

@@ -1,6 +1,7 @@
 import re
 from html import unescape
 
+import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
@@ -17,6 +18,7 @@ from tests.support.trading import buy
 MARKUP = "\"><xss a='1'>"
 
 
+@pytest.mark.runs_once
 def test_every_page_renders_with_markup_as_text_and_without_secrets(market, root):
     fill_every_page(market, root, MARKUP)
     secrets = [
@@ -65,6 +67,7 @@ def list_queries(browser):
     return queries
 
 
+@pytest.mark.runs_once
 def test_no_list_makes_more_queries_for_more_rows(market, root):
     fill_every_page(market, root)
     few = {address: len(sql) for address, sql in list_queries(root).items()}
@@ -75,6 +78,7 @@ def test_no_list_makes_more_queries_for_more_rows(market, root):
     assert {address: len(sql) for address, sql in list_queries(root).items()} == few
 
 
+@pytest.mark.runs_once
 def test_no_list_reads_a_payload_or_a_schema(market, root):
     fill_every_page(market, root)
 

@@ -16,6 +16,8 @@ from tests.admin.pages import (
 from tests.support.api import refusal
 from tests.support.trading import buy
 
+pytestmark = pytest.mark.runs_once
+
 
 @pytest.fixture
 def customer(buyer):

@@ -113,6 +113,7 @@ def test_a_clawback_sent_twice_acts_once_and_a_new_form_acts_again(shop, browser
     assert (after_both, shop.funds) == ((8_001, 0), (6_002, 0))
 
 
+@pytest.mark.runs_once
 @pytest.mark.parametrize(
     ("slug", "typed", "faulty"),
     [

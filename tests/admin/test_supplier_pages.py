@@ -87,6 +87,7 @@ def test_a_dispute_shows_each_side_its_own_words_and_the_timeline(relay, root):
     assert "¥37.04" in timeline
 
 
+@pytest.mark.runs_once
 @pytest.mark.parametrize(
     ("permission", "model", "slugs"),
     [

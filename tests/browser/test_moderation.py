@@ -1,8 +1,12 @@
 """From a buyer's report to a cleared market, and back."""
 
+import pytest
+
 from tests.browser.steps import PHONE
 from tests.support.api import answer
 from tests.support.trading import list_service
+
+pytestmark = pytest.mark.runs_once
 
 APPOINT = """
 from django.contrib.auth.models import Group

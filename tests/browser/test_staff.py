@@ -1,8 +1,11 @@
 """A new colleague in finance, from being appointed to giving a discount."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.api import PASSWORD
+
+pytestmark = pytest.mark.runs_once
 
 
 def test_a_finance_colleague_works_in_either_language_and_meets_no_refusal(

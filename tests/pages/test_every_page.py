@@ -100,18 +100,13 @@ def html_of(pages):
     }
 
 
+@pytest.mark.runs_once
 @pytest.mark.parametrize(
     ("who", "may_read", "at_a_record", "in_the_admin"),
     [
-        pytest.param("nobody", PUBLIC, 302, 302, marks=pytest.mark.runs_once),
+        ("nobody", PUBLIC, 302, 302),
         ("another owner", PUBLIC | FOR_ANY_AGENT, 404, 302),
-        pytest.param(
-            "staff without permissions",
-            PUBLIC | FOR_ANY_AGENT,
-            404,
-            403,
-            marks=pytest.mark.runs_once,
-        ),
+        ("staff without permissions", PUBLIC | FOR_ANY_AGENT, 404, 403),
     ],
     ids=["nobody", "another owner", "staff without permissions"],
 )

@@ -168,6 +168,7 @@ def test_actions_are_those_that_search_finds_and_show_no_fee(market, staff, nobo
     assert "预订包间" not in nobody.open("/actions/", q="排队").text
 
 
+@pytest.mark.runs_once
 def test_the_reference_has_every_route_with_its_fields_and_errors(market, nobody):
     paths = answer(market.get("/v1/openapi.json"))["paths"]
 

@@ -26,6 +26,8 @@ from tests.support.booking import (
 from tests.support.books import run_sweeps
 from tests.support.live import CHECKOUT
 
+pytestmark = pytest.mark.runs_once
+
 FIGURE = re.compile(r"-?¥[\d,]+\.\d\d|[\d.]+%|`\w+`|(?<=\| )\d+(?= \|)")
 
 

@@ -19,6 +19,8 @@ from tests.support.api import answer
 from tests.support.booking import COMPLETED, ROOT, action
 from tests.support.members import invite, join, remove
 
+pytestmark = pytest.mark.runs_once
+
 OWNER = {"owner"}
 MANAGERS = OWNER | {"manager"}
 MONEY = MANAGERS | {"finance"}
@@ -238,7 +240,6 @@ def test_each_page_serves_only_those_on_its_line(world):
     assert wrong == []
 
 
-@pytest.mark.runs_once
 @pytest.mark.parametrize("role", sorted(ROLES - OWNER))
 def test_no_page_links_a_role_to_one_that_refuses_it(world, role):
     browser, links = browser_of(world.people[role]), set()

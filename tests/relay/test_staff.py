@@ -60,6 +60,7 @@ def subjects(relay, guest):
     }
 
 
+@pytest.mark.runs_once
 @pytest.mark.parametrize("name", ACTIONS)
 def test_a_staff_action_needs_its_permission_and_is_logged(market, subjects, name):
     codename, method, route, body = ACTIONS[name]

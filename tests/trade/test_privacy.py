@@ -62,6 +62,7 @@ def trade_in_confidence(buyer, seller):
     return listing_id, [still_open.id, awarded.id, bid_id, *(trade.id for trade in trades)]
 
 
+@pytest.mark.runs_once
 def test_no_route_shows_an_outsider_a_confidential_price_party_or_content(
     market, buyer, seller, stranger
 ):
