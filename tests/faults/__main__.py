@@ -61,9 +61,10 @@ async def _play(rig, options):
     mails = {"mails owed": len(run.suppliers.mail_owed), "mails received": len(rig.mail.bodies)}
     for counts in (run.faults, run.told, endings, client.counts, mails):
         print("    " + ", ".join(f"{name}: {number}" for name, number in sorted(counts.items())))
-    for when, seconds in client.seconds.items():
-        figures = f"median {statistics.median(seconds):.2f} s, longest {max(seconds):.2f} s"
-        print(f"    {len(seconds)} requests while {when}: {figures}")
+    for when, timed in client.seconds.items():
+        median, (longest, request) = statistics.median(each for each, _ in timed), max(timed)
+        figures = f"median {median:.2f} s, longest {longest:.2f} s, for {request}"
+        print(f"    {len(timed)} requests while {when}: {figures}")
     return client.findings
 
 

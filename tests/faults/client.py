@@ -38,7 +38,7 @@ class Client:
     def __init__(self, url):
         self.url, self.findings, self.counts = url, defaultdict(list), Counter()
         self.redis_is_away, self.open_without_redis = False, 0
-        self.seconds = defaultdict(list)
+        self.seconds = defaultdict(list)  # for each outage: each request's seconds, and its name
         self.http = aiohttp.ClientSession(
             # Shorter than the server's keep-alive, so that only a fault breaks a connection.
             connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=2),
@@ -106,7 +106,7 @@ class Client:
         detail = f"{method} {path}: {reply.status} {reply.body.get('error')}"
         self.expect(reply.status < 500 or reply.status == 503, "no request gets a 500", detail)
         if lacks_redis:
-            self.seconds["Redis was away"].append(time.monotonic() - started)
+            self.seconds["Redis was away"].append((time.monotonic() - started, f"{method} {path}"))
             is_served = 0 < reply.status < 500 or "PROVIDER" in detail
             self.expect(is_served, "no request fails for want of Redis", detail)
         return reply

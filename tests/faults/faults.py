@@ -146,7 +146,7 @@ async def _keep_ordering(run, dice, *, seconds):
 
 async def _expect_refusals(run, when):
     for reply, seconds in await _burst(run):
-        run.client.seconds[when].append(seconds)
+        run.client.seconds[when].append((seconds, "GET /v1/me"))
         is_503 = (reply.status, reply.body.get("error")) == (503, "UNAVAILABLE")
         is_refused = is_503 and seconds < REFUSED_WITHIN_SECONDS
         detail = f"{when}: {reply} after {seconds:.0f} s"
