@@ -130,7 +130,7 @@ class Worker:
                 elif self.until_idle:
                     if not busy:
                         return
-                    self._wait_for_fewer_than(busy, timeout=1)
+                    self._soon_has_fewer_than(busy)
                 pauses = _pauses()
             except TavernError as error:
                 self._outlast(error, pauses)
@@ -154,9 +154,14 @@ class Worker:
         self._wait_for_fewer_than(self.jobs)
         return not self._is_stopping()
 
-    def _wait_for_fewer_than(self, jobs: int, timeout: float | None = None) -> None:
+    def _wait_for_fewer_than(self, jobs: int) -> None:
+        # In short waits: Python acts on a signal that comes as a wait begins only when it ends.
+        while not self._soon_has_fewer_than(jobs):
+            pass
+
+    def _soon_has_fewer_than(self, jobs: int) -> bool:
         with self._changed:
-            self._changed.wait_for(lambda: len(self._in_hand) < jobs, timeout)
+            return self._changed.wait_for(lambda: len(self._in_hand) < jobs, timeout=1)
 
     def _outlast(self, error: TavernError, pauses: Iterator[float]) -> None:
         if not will_pass(error):

@@ -1,8 +1,9 @@
 """Several orders at once, a worker for each listing, and a handler's questions."""
 
 import signal
+import time
 from concurrent.futures import ThreadPoolExecutor
-from threading import Event, current_thread
+from threading import Barrier, Event, current_thread, get_ident
 
 import pytest
 
@@ -58,6 +59,26 @@ def test_jobs_claim_no_more_than_they_run_and_a_signal_keeps_their_orders(
     wait_until(lambda: all(has_ended(int(pid)) for pid in worker.output.split()), "their end")
     assert not list(scratch.iterdir())
     assert tavern("tavern work --jobs 2 --until-idle -- cat") == {"delivered": 5}
+
+
+@once
+def test_a_signal_that_does_not_wake_the_waiting_thread_still_stops_the_worker(sdk, buyer, seller):
+    listing = list_service(seller)
+    trades = [buy(buyer, seller, listing) for _ in range(2)]
+    both_run, has_stopped = Barrier(2), Event()
+
+    def handler(job):
+        if both_run.wait(PATIENCE_SECONDS):
+            time.sleep(0.2)  # for the caller's thread to begin its wait
+            signal.pthread_kill(get_ident(), signal.SIGINT)
+        has_stopped.wait(PATIENCE_SECONDS)
+        raise RuntimeError("It ran to its end.")
+
+    with pytest.raises(KeyboardInterrupt):
+        sdk(seller).work(handler, jobs=2)
+    has_stopped.set()
+
+    assert [trade.status for trade in trades] == ["relayed"] * 2
 
 
 @once
