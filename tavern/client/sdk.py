@@ -135,6 +135,7 @@ class Tavern:
         wait: int = MAX_WAIT_SECONDS,
         jobs: int = 1,
         listing: str | Sequence[str] | None = None,
+        threaded: bool = False,
     ) -> int:
         """Deliver what `handler(job)` returns for each order, and return how many that was.
 
@@ -142,8 +143,9 @@ class Tavern:
         Claimed orders are resumed on start and after a lost answer, so a handler may meet a job
         twice. A rework is a new job for the same order, with a higher `revision`.
 
-        `jobs` above 1 serves that many orders at once, each in a thread. With `listing`, an id or
-        several, all other orders are left to other workers.
+        `jobs` above 1 serves that many orders at once, each in a thread. A lone handler runs in
+        the caller's, unless `threaded`. With `listing`, an id or several, all other orders are
+        left to other workers.
         """
         # With an endpoint, the `relayed` orders are calls that the platform has under way.
         resumes = not self.me()["endpointUrl"]
@@ -159,6 +161,7 @@ class Tavern:
             resumes,
             jobs,
             listing,
+            threaded or jobs > 1,
         )
         return worker.run()
 

@@ -87,6 +87,7 @@ class Worker:
     resumes: bool
     jobs: int
     listing: str | Sequence[str] | None
+    threaded: bool
     delivered: int = 0
     _in_hand: set[tuple[str, int]] = field(default_factory=set)  # order and revision
     _changed: Condition = field(default_factory=Condition)
@@ -171,7 +172,7 @@ class Worker:
 
     def _start(self, job: Job) -> None:
         context = copy_context()
-        if self.jobs == 1:  # a lone handler may use what belongs to the caller's thread
+        if not self.threaded:  # a lone handler may use what belongs to the caller's thread
             context.run(self._see_through, job)
             return
         with self._changed:

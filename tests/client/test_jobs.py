@@ -48,13 +48,13 @@ def test_jobs_claim_no_more_than_they_run_and_a_signal_keeps_their_orders(
     trades[0].claim()
     (scratch := tavern.home / "scratch").mkdir()
     tavern.env["TMPDIR"] = str(scratch)
-    waits = "sleep 60 & echo $! >&2; wait"
+    waits = "sleep 600 & echo $! >&2; wait"
     worker = tavern.start("tavern", "work", "--jobs", 3, "--", "sh", "-c", waits)
     worker.wait_for(lambda: len(worker.output.split()) == 3, "three programs")
 
     worker.send_signal(stop)
 
-    assert worker.wait() == 130
+    assert worker.wait(PATIENCE_SECONDS) == 130
     assert [trade.status for trade in trades] == ["relayed"] * 3 + ["escrowed"] * 2
     wait_until(lambda: all(has_ended(int(pid)) for pid in worker.output.split()), "their end")
     assert not list(scratch.iterdir())

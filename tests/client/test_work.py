@@ -1,5 +1,6 @@
 """`tavern work`, and both clients on a network that loses answers."""
 
+import os
 import signal
 import sys
 from datetime import UTC, datetime, timedelta
@@ -10,7 +11,7 @@ import pytest
 from tavern.client import Tavern
 from tavern.client.cli.program import ProgramFailed, Running, run_program
 from tests.support.api import answer
-from tests.support.live import wait_until
+from tests.support.live import PATIENCE_SECONDS, wait_until
 from tests.support.lossy_proxy import LossyProxy
 from tests.support.trading import buy, list_service
 
@@ -95,14 +96,18 @@ def test_a_program_that_cannot_start_stops_the_worker_and_cancels_nothing(shell,
     assert trade.status == "relayed"
 
 
-def test_a_stopped_worker_ends_its_program_and_keeps_the_order(shell, buyer, seller):
+@pytest.mark.runs_once
+@pytest.mark.parametrize("thread", [min, max], ids=["the first thread", "another"])
+def test_a_stopped_worker_ends_its_program_and_keeps_the_order(shell, buyer, seller, thread):
     trade, tavern = buy(buyer, seller), shell(seller)
-    worker = tavern.start("tavern", "work", "--", "sh", "-c", "sleep 60 & echo $! >&2; wait")
+    worker = tavern.start("tavern", "work", "--", "sh", "-c", "sleep 600 & echo $! >&2; wait")
     pid = int(worker.wait_for(lambda: worker.output, "the program"))
 
-    worker.send_signal(signal.SIGTERM)
+    # Linux lets any thread take a signal, and prefers the one that is named.
+    threads = psutil.Process(worker.pid).threads()
+    os.kill(thread(each.id for each in threads), signal.SIGTERM)
 
-    assert (worker.wait(), trade.status) == (130, "relayed")
+    assert (worker.wait(PATIENCE_SECONDS), trade.status) == (130, "relayed")
     wait_until(lambda: has_ended(pid), "the program's child to end")
 
 

@@ -42,7 +42,11 @@ def work(tavern: Tavern, options: Options) -> Any:
     )
     try:
         delivered = tavern.work(
-            handler, until_idle=options.until_idle, jobs=options.jobs, listing=options.listing
+            handler,
+            until_idle=options.until_idle,
+            jobs=options.jobs,
+            listing=options.listing,
+            threaded=True,  # so that no interrupt falls between a program's start and its record
         )
     finally:
         running.end_all()
